@@ -1,0 +1,1 @@
+"""The Orthanc worker, its job ledger and the Orthanc plugin."""

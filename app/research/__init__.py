@@ -1,0 +1,1 @@
+"""Cohorts, training, evaluation, simulation and the synthetic study."""

@@ -1,0 +1,1 @@
+"""Trains the gland network. It needs the `train` extra."""

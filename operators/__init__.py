@@ -1,0 +1,1 @@
+"""The stages of the graph. A stage imports only `domain`."""

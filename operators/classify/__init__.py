@@ -1,0 +1,1 @@
+"""The Bayesian voxel classifier of Jin et al."""

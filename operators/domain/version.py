@@ -1,0 +1,3 @@
+"""The software's version, which is part of every job key."""
+
+VERSION = "0.1.0"

@@ -1,0 +1,44 @@
+"""Volumes as NIfTI, MetaImage and NRRD files."""
+
+from pathlib import Path
+
+import numpy as np
+import SimpleITK as sitk
+
+from .errors import DataError
+from .volume import Volume
+
+SUFFIXES = (".nii.gz", ".nii", ".mha", ".mhd", ".nrrd")
+MAX_VOXELS = 1024 * 1024 * 512
+
+
+def read_volume(path: Path) -> Volume:
+    """A 3-D image as float32. ITK reads a NaN in NIfTI as 0; in MetaImage and NRRD it survives."""
+    reader = sitk.ImageFileReader()
+    reader.SetFileName(str(path))
+    try:
+        reader.ReadImageInformation()
+        size = reader.GetSize()
+        if len(size) != 3 or reader.GetNumberOfComponents() != 1:
+            raise DataError(f"{path.name} is not a 3-D image of one value a voxel: its size is {size}.")
+        if np.prod(size, dtype=float) > MAX_VOXELS:
+            raise DataError(f"{path.name} has {size} voxels, more than the limit of {MAX_VOXELS:,}.")
+        reader.SetOutputPixelType(sitk.sitkFloat32)
+        return Volume.from_sitk(reader.Execute())
+    except RuntimeError as error:
+        raise DataError(f"{path.name} cannot be read as a NIfTI, MetaImage or NRRD image.") from error
+
+
+def read_mask(path: Path) -> Volume:
+    """The voxels of an image that are above zero."""
+    volume = read_volume(path)
+    return volume.with_array(volume.array > 0)
+
+
+def write_volume(volume: Volume, path: Path) -> None:
+    """In the format that the suffix names."""
+    try:
+        sitk.WriteImage(volume.to_sitk(), str(path), useCompression=True)
+    except RuntimeError as error:
+        endings = ", ".join(SUFFIXES)
+        raise DataError(f"Cannot write {path}: its folder must be writable and it must end in {endings}.") from error

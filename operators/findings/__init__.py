@@ -1,0 +1,1 @@
+"""Measures the gland and the lesions."""

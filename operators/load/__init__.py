@@ -1,0 +1,1 @@
+"""Finds DICOM files and groups their headers into studies and series."""

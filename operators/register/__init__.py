@@ -1,0 +1,1 @@
+"""Aligns each map with the T2w."""

@@ -1,0 +1,1 @@
+"""Gives each series its role, and reads the chosen ones."""
