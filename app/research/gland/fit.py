@@ -12,12 +12,13 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from ....operators.domain.volume import Volume
 from ....operators.gland.network_input import network_input
 from .augment import at_output_stride, random_patch
+from .muon import Muon
 from .network import gland_network
 
 # Several shapes, so that the network cannot read the gland's place off the patch's edges.
-PATCH_SHAPES = ((20, 96, 96), (24, 96, 96), (28, 80, 96), (16, 128, 128), (24, 112, 112))
+PATCH_SHAPES = ((20, 80, 80), (24, 96, 80), (28, 80, 80), (16, 112, 112), (24, 96, 96))
 BATCH = 2
-LEARNING_RATE = 2e-3
+LEARNING_RATE = 3e-3
 WEIGHT_DECAY = 0.1
 WARM_UP_STEPS = 100
 CHECKPOINT_STEPS = 250
@@ -34,11 +35,9 @@ def fit_network(
     network.to(memory_format=torch.channels_last_3d)  # pyright: ignore[reportCallIssue]
     average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.995), use_buffers=True)
 
-    # Muon needs far fewer steps than Adam, but takes only matrices, so it is given views of the kernels.
     kernels = [p for p in network.parameters() if p.ndim == 5 and min(p.shape[:2]) > 1]
-    matrices = [_as_matrix(kernel.data) for kernel in kernels]
     others = [p for p in network.parameters() if not any(p is kernel for kernel in kernels)]
-    muon = torch.optim.Muon(matrices, weight_decay=WEIGHT_DECAY, adjust_lr_fn="match_rms_adamw")
+    muon = Muon(kernels, weight_decay=WEIGHT_DECAY)
     adam = torch.optim.AdamW(others, weight_decay=0)
     parts = {"network": network, "average": average, "muon": muon, "adam": adam}
 
@@ -56,12 +55,9 @@ def fit_network(
         drawn = random.choice(len(cases), BATCH, replace=False, p=weights / weights.sum())
         batch = torch.stack([random_patch(tensors[i], centres[i], shape, random) for i in drawn])
         network.zero_grad()
-        with torch.autocast("cpu", torch.bfloat16):
-            log_odds = network(batch[:, :1].contiguous(memory_format=torch.channels_last_3d))
-        loss = _loss(log_odds.float(), at_output_stride(batch[:, 1:]))
+        log_odds = network(batch[:, :1].contiguous(memory_format=torch.channels_last_3d))
+        loss = _loss(log_odds, at_output_stride(batch[:, 1:]))
         loss.backward()
-        for kernel, matrix in zip(kernels, matrices, strict=True):
-            matrix.grad = None if kernel.grad is None else _as_matrix(kernel.grad)
         for optimiser in (muon, adam):
             optimiser.param_groups[0]["lr"] = LEARNING_RATE * min(step / WARM_UP_STEPS, 1.02 - step / steps)
             optimiser.step()
@@ -79,10 +75,6 @@ def _as_tensor(t2w: Volume, gland: Volume) -> torch.Tensor:
     image = network_input(t2w)
     share = np.nan_to_num(gland.with_array(gland.array.astype(np.float32)).resampled(image.grid).array)
     return torch.from_numpy(np.stack([image.array, share, np.ones_like(share)]))
-
-
-def _as_matrix(kernel: torch.Tensor) -> torch.Tensor:
-    return kernel.permute(0, 2, 3, 4, 1).reshape(len(kernel), -1)
 
 
 def _loss(log_odds: torch.Tensor, masks: torch.Tensor) -> torch.Tensor:

@@ -36,14 +36,14 @@ class _Level(nn.Module):
 
 def gland_network() -> nn.Module:
     """Takes (batch, 1, slices, rows, columns) to (batch, 1, slices, rows / 2, columns / 2)."""
-    at_16_mm = _Level(96, 96, (1, 2, 2), _Residual(_layer(96, 96), _layer(96, 96)))
-    at_8_mm = _Level(64, 96, (2, 2, 2), _Residual(_layer(96, 96)), at_16_mm, _layer(96, 96))
-    at_4_mm = _Level(32, 64, (2, 2, 2), _Residual(_layer(64, 64)), at_8_mm, _layer(64, 64))
+    at_16_mm = _Level(80, 80, (1, 2, 2), _Residual(_layer(80, 80)))
+    at_8_mm = _Level(48, 80, (2, 2, 2), _Residual(_layer(80, 80)), at_16_mm, _layer(80, 80))
+    at_4_mm = _Level(16, 48, (2, 2, 2), _Residual(_layer(48, 48)), at_8_mm, _layer(48, 48))
     return nn.Sequential(
-        _layer(1, 32, (1, 4, 4), (1, 2, 2)),
-        _layer(32, 32, IN_PLANE),
+        _layer(1, 16, (1, 4, 4), (1, 2, 2)),
+        _layer(16, 16, IN_PLANE),
         at_4_mm,
-        _layer(32, 32),
-        _layer(32, 16, IN_PLANE),
+        _layer(16, 16),
+        _layer(16, 16, IN_PLANE),
         nn.Conv3d(16, 1, 1),
     )
