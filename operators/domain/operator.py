@@ -1,7 +1,9 @@
 """The MONAI Deploy operator that every stage extends."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, ClassVar
 
 from .case import Case
@@ -15,14 +17,17 @@ class Trace:
     """How far a study got. The stages of one run share it."""
 
     case: Case
+    on_stage: Callable[[str], None]
     timings_s: dict[str, float] = field(default_factory=dict)
-    error: Exception | None = None
+    error: BaseException | None = None
 
 
 class StageOperator(Operator):
     """Receives a case, and emits what `step` makes of it. A subclass sets `stage` and writes `step`."""
 
     stage: ClassVar[str]
+    options: Any
+    model_folder: Path  # Only in the stages that have a model.
     trace: Trace
 
     def step(self, case: Any) -> Case:
@@ -34,6 +39,11 @@ class StageOperator(Operator):
 
     def compute(self, op_input: Any, op_output: Any, context: Any) -> None:
         started = time.perf_counter()
-        self.trace.case = self.step(op_input.receive(PORT))
-        self.trace.timings_s[self.stage] = time.perf_counter() - started
+        try:
+            self.trace.on_stage(self.stage)
+            self.trace.case = self.step(op_input.receive(PORT))
+        except BaseException as error:  # Holoscan would print it, and a message may quote a header.
+            self.trace.error = error
+            return
+        self.trace.timings_s[self.stage] = round(time.perf_counter() - started, 3)
         op_output.emit(self.trace.case, PORT)

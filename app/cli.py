@@ -1,0 +1,44 @@
+"""The command line. Commands import what is heavy only when they run, so that help is quick."""
+
+import sys
+
+import typer
+
+from ..operators.domain.errors import CadError, UsageError
+from .commands.demo import demo
+from .commands.evaluate import evaluate
+from .commands.grade import grade
+from .commands.inspect import inspect
+from .commands.jobs import jobs
+from .commands.predict import predict
+from .commands.prepare import prepare
+from .commands.retry import retry
+from .commands.run import run
+from .commands.segment import segment
+from .commands.serve import serve
+from .commands.simulate import simulate
+from .commands.train import train
+
+PANELS = {
+    "Studies": (demo, run, inspect, segment),
+    "PACS": (serve, jobs, retry),
+    "Research": (prepare, train, predict, evaluate, simulate, grade),
+}
+
+cli = typer.Typer(
+    help="Finds prostate cancer on multi-parametric MRI. For research use only. Not for diagnosis.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for panel, commands in PANELS.items():
+    for command in commands:
+        cli.command(rich_help_panel=panel)(command)
+
+
+def main() -> None:
+    try:
+        cli(prog_name="prostate-cad")
+    except CadError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, UsageError) else 1)

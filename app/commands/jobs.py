@@ -1,0 +1,2 @@
+def jobs() -> None:
+    raise NotImplementedError

@@ -1,0 +1,7 @@
+"""The `findings` section of the settings."""
+
+from ..domain.options import Options
+
+
+class FindingsOptions(Options):
+    pass

@@ -1,0 +1,7 @@
+"""The `load` section of the settings."""
+
+from ..domain.options import Options
+
+
+class LoadOptions(Options):
+    pass

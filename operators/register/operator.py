@@ -1,0 +1,13 @@
+"""The register stage."""
+
+from ..domain.case import Mapped
+from ..domain.operator import StageOperator
+from .options import RegisterOptions
+
+
+class RegisterOperator(StageOperator):
+    stage = "register"
+    options: RegisterOptions
+
+    def step(self, case: Mapped) -> Mapped:
+        raise NotImplementedError
