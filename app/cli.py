@@ -1,5 +1,6 @@
 """The command line. Commands import what is heavy only when they run, so that help is quick."""
 
+import signal
 import sys
 
 import typer
@@ -36,9 +37,14 @@ for panel, commands in PANELS.items():
         cli.command(rich_help_panel=panel)(command)
 
 
-def main() -> None:
+def main(default_command: str | None = None) -> None:
+    arguments = sys.argv[1:]
+    named = arguments and arguments[0] in {command.__name__ for group in PANELS.values() for command in group}
+    if default_command and not named:
+        arguments.insert(0, default_command)
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # So that clean-up runs.
     try:
-        cli(prog_name="prostate-cad")
+        cli(arguments, prog_name="prostate-cad")
     except CadError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, UsageError) else 1)

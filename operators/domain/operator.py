@@ -4,10 +4,11 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from threading import Event
 from typing import Any, ClassVar
 
 from .case import Case
-from .sdk import Operator, OperatorSpec
+from .sdk import ConditionType, Operator, OperatorSpec
 
 PORT = "case"
 
@@ -19,7 +20,9 @@ class Trace:
     case: Case
     on_stage: Callable[[str], None]
     timings_s: dict[str, float] = field(default_factory=dict)
-    error: BaseException | None = None
+    error: Exception | None = None
+    started: Event = field(default_factory=Event)
+    stopped: Event = field(default_factory=Event)
 
 
 class StageOperator(Operator):
@@ -34,16 +37,23 @@ class StageOperator(Operator):
         raise NotImplementedError
 
     def setup(self, spec: OperatorSpec) -> None:
-        spec.input(PORT)
-        spec.output(PORT)
+        received = spec.input(PORT)
+        if self.conditions:  # The first stage is started by its condition, and not by a message.
+            received.condition(ConditionType.NONE)
+        spec.output(PORT).condition(ConditionType.NONE)
 
     def compute(self, op_input: Any, op_output: Any, context: Any) -> None:
+        self.trace.started.set()
+        if self.trace.stopped.is_set():
+            return
         started = time.perf_counter()
         try:
             self.trace.on_stage(self.stage)
-            self.trace.case = self.step(op_input.receive(PORT))
-        except BaseException as error:  # Holoscan would print it, and a message may quote a header.
+            case = self.step(op_input.receive(PORT) or self.trace.case)
+        except Exception as error:  # Holoscan would print it, and its message may quote a header.
             self.trace.error = error
             return
-        self.trace.timings_s[self.stage] = round(time.perf_counter() - started, 3)
-        op_output.emit(self.trace.case, PORT)
+        if case is not None:
+            self.trace.case = case
+            self.trace.timings_s[self.stage] = round(time.perf_counter() - started, 3)
+            op_output.emit(case, PORT)

@@ -14,6 +14,6 @@ if 0 <= _soft < STACK_BYTES and not 0 <= _hard < STACK_BYTES:
 load_nvidia_dynamic_lib("cudart")  # Holoscan links to it, but looks only where a system CUDA would put it.
 
 from monai.deploy.conditions import CountCondition  # noqa: E402
-from monai.deploy.core import Application, Operator, OperatorSpec  # noqa: E402
+from monai.deploy.core import Application, ConditionType, Operator, OperatorSpec  # noqa: E402
 
-__all__ = ["Application", "CountCondition", "Operator", "OperatorSpec"]
+__all__ = ["Application", "ConditionType", "CountCondition", "Operator", "OperatorSpec"]

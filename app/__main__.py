@@ -1,0 +1,6 @@
+"""`python -m prostate_cad.app -i INPUT -o OUTPUT`, or `python app`: the way MONAI Deploy starts an application."""
+
+from prostate_cad.app.cli import main
+
+if __name__ == "__main__":
+    main(default_command="run")
