@@ -10,4 +10,4 @@ class GradeOperator(StageOperator):
     options: GradeOptions
 
     def step(self, case: Measured) -> Measured:
-        raise NotImplementedError
+        return case
