@@ -20,7 +20,7 @@ FULL_VIEW_WEIGHT = 2.0  # Uncropped PROSTATEx volumes are few, and the most like
 def train(
     data: Path,
     output: Annotated[Path, typer.Option("--output", "-o")],
-    steps: int = 10_000,
+    steps: int = 14_000,
     checkpoint: Path = Path("build/gland.pt"),
 ) -> None:
     """DATA has a folder a patient, with t2w.nii.gz and gland.nii.gz. Every fifth patient is left out."""

@@ -22,6 +22,7 @@ LEARNING_RATE = 3e-3
 WEIGHT_DECAY = 0.1
 WARM_UP_STEPS = 100
 CHECKPOINT_STEPS = 250
+HAS_BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))  # Twice as fast where the processor has it.
 
 
 def fit_network(
@@ -55,8 +56,9 @@ def fit_network(
         drawn = random.choice(len(cases), BATCH, replace=False, p=weights / weights.sum())
         batch = torch.stack([random_patch(tensors[i], centres[i], shape, random) for i in drawn])
         network.zero_grad()
-        log_odds = network(batch[:, :1].contiguous(memory_format=torch.channels_last_3d))
-        loss = _loss(log_odds, at_output_stride(batch[:, 1:]))
+        with torch.autocast("cpu", torch.bfloat16, enabled=HAS_BFLOAT16):
+            log_odds = network(batch[:, :1].contiguous(memory_format=torch.channels_last_3d))
+        loss = _loss(log_odds.float(), at_output_stride(batch[:, 1:]))
         loss.backward()
         for optimiser in (muon, adam):
             optimiser.param_groups[0]["lr"] = LEARNING_RATE * min(step / WARM_UP_STEPS, 1.02 - step / steps)
