@@ -3,6 +3,7 @@
 from ..domain.case import Mapped, Outlined
 from ..domain.operator import StageOperator
 from .options import MapsOptions
+from .study_maps import make_maps
 
 
 class MapsOperator(StageOperator):
@@ -10,4 +11,7 @@ class MapsOperator(StageOperator):
     options: MapsOptions
 
     def step(self, case: Outlined) -> Mapped:
-        raise NotImplementedError
+        made = make_maps(case.inputs, case.gland, self.options)
+        return Mapped(**vars(case), maps=made.maps, anatomy=made.anatomy).noted(
+            *made.warnings, **made.quality
+        )
