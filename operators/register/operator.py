@@ -3,6 +3,7 @@
 from ..domain.case import Mapped
 from ..domain.operator import StageOperator
 from .options import RegisterOptions
+from .study_registration import register
 
 
 class RegisterOperator(StageOperator):
@@ -10,4 +11,4 @@ class RegisterOperator(StageOperator):
     options: RegisterOptions
 
     def step(self, case: Mapped) -> Mapped:
-        raise NotImplementedError
+        return register(case, self.options)
