@@ -5,9 +5,9 @@ from pathlib import Path
 
 from ..model_artifacts import SHIPPED
 from ..operators.domain.errors import ModelError
+from ..operators.domain.manifest import MANIFEST
 
 KINDS = ("gland", "classifier", "grade")
-MANIFEST = "model.json"
 
 
 def model_folder(kind: str, own: Path | None = None) -> Path:

@@ -10,7 +10,6 @@ from ..operators.domain.errors import UsageError
 from ..operators.domain.options import Options
 from ..operators.export.options import ExportOptions
 from ..operators.findings.options import FindingsOptions
-from ..operators.gland.options import GlandOptions
 from ..operators.grade.options import GradeOptions
 from ..operators.load.options import LoadOptions
 from ..operators.maps.options import MapsOptions
@@ -21,7 +20,6 @@ from ..operators.select.options import SelectOptions
 class Settings(Options):
     load: LoadOptions = Field(default_factory=LoadOptions)
     select: SelectOptions = Field(default_factory=SelectOptions)
-    gland: GlandOptions = Field(default_factory=GlandOptions)
     maps: MapsOptions = Field(default_factory=MapsOptions)
     classify: ClassifyOptions = Field(default_factory=ClassifyOptions)
     findings: FindingsOptions = Field(default_factory=FindingsOptions)

@@ -51,19 +51,20 @@ class Grid:
 
     def cropped(self, box: Box) -> Grid:
         kept = [range(size)[part] for size, part in zip(self.shape, box, strict=True)]
-        return self._remapped([len(r) for r in kept], [r.start for r in kept], [r.step for r in kept])
+        return self.remapped([len(r) for r in kept], [r.start for r in kept], [r.step for r in kept])
 
     def respaced(self, spacing_mm: ArrayLike) -> Grid:
         """The same field of view, about the same centre, at another spacing."""
         step = np.asarray(spacing_mm) / self.spacing_mm
         shape = np.maximum(np.round(self.shape / step), 1)
-        return self._remapped(shape, (np.array(self.shape) - 1 - (shape - 1) * step) / 2, step)
+        return self.remapped(shape, (np.array(self.shape) - 1 - (shape - 1) * step) / 2, step)
 
     def moved(self, motion: np.ndarray) -> Grid:
         """The lattice after `motion` (4, 4), which takes LPS positions to LPS positions."""
         return Grid(self.shape, motion @ self.affine)
 
-    def _remapped(self, shape: ArrayLike, start: ArrayLike, step: ArrayLike) -> Grid:
+    def remapped(self, shape: ArrayLike, start: ArrayLike, step: ArrayLike) -> Grid:
+        """A lattice of `shape` whose first voxel and steps are given in this one's indices."""
         new_to_old = np.diag(np.append(step, 1.0))
         new_to_old[:3, 3] = start
         return Grid(tuple(int(size) for size in np.asarray(shape)), self.affine @ new_to_old)
@@ -131,11 +132,15 @@ class Volume:
         image = self.to_sitk()
         origin, spacing, direction = _sitk_geometry(grid)
         size = [int(count) for count in grid.shape[::-1]]
-        sampled = sitk.Resample(image, size, sitk.Transform(), interpolator, origin, spacing, direction, outside)
+        sampled = sitk.Resample(
+            image, size, sitk.Transform(), interpolator, origin, spacing, direction, outside
+        )
         return sitk.GetArrayFromImage(sampled)
 
     def to_sitk(self) -> sitk.Image:
-        image = sitk.GetImageFromArray(self.array.astype(np.uint8) if self.array.dtype == bool else self.array)
+        image = sitk.GetImageFromArray(
+            self.array.astype(np.uint8) if self.array.dtype == bool else self.array
+        )
         origin, spacing, direction = _sitk_geometry(self.grid)
         image.SetOrigin(origin)
         image.SetSpacing(spacing)

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import SimpleITK as sitk
 
-from .errors import DataError
+from .errors import CadError, DataError
 from .volume import Volume
 
 SUFFIXES = (".nii.gz", ".nii", ".mha", ".mhd", ".nrrd")
@@ -38,7 +38,7 @@ def read_mask(path: Path) -> Volume:
 def write_volume(volume: Volume, path: Path) -> None:
     """In the format that the suffix names."""
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         sitk.WriteImage(volume.to_sitk(), str(path), useCompression=True)
-    except RuntimeError as error:
-        endings = ", ".join(SUFFIXES)
-        raise DataError(f"Cannot write {path}: its folder must be writable and it must end in {endings}.") from error
+    except (OSError, RuntimeError) as error:
+        raise CadError(f"{path.name} cannot be written: check its folder and the free space.") from error

@@ -1,6 +1,6 @@
 """Trains the gland network and measures it on the patients that were left out.
 
-    python -m prostate_cad.app.research.gland DATA/gland -o model_artifacts/gland
+python -m prostate_cad.app.research.gland DATA/gland -o model_artifacts/gland
 """
 
 from pathlib import Path

@@ -22,7 +22,9 @@ LEARNING_RATE = 3e-3
 WEIGHT_DECAY = 0.1
 WARM_UP_STEPS = 100
 CHECKPOINT_STEPS = 250
-HAS_BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))  # Twice as fast where the processor has it.
+HAS_BFLOAT16 = bool(
+    torch.cpu.get_capabilities().get("avx512_bf16")
+)  # Twice as fast where the processor has it.
 
 
 def fit_network(

@@ -6,7 +6,11 @@ PyTorch's own takes only matrices, and works in bfloat16, which most processors 
 import torch
 
 MOMENTUM = 0.95
-NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)  # Jordan et al. (2024): five rounds bring all singular values near 1.
+NEWTON_SCHULZ = (
+    3.4445,
+    -4.775,
+    2.0315,
+)  # Jordan et al. (2024): five rounds bring all singular values near 1.
 ADAM_STEP_RMS = 0.2  # Steps are scaled to this, so that both optimisers share one learning rate.
 
 
@@ -24,7 +28,9 @@ class Muon(torch.optim.Optimizer):
             momentum.lerp_(kernel.grad, 1 - MOMENTUM)
             direction = _orthogonal(kernel.grad.lerp(momentum, MOMENTUM).flatten(1))
             size = group["lr"] * ADAM_STEP_RMS * max(direction.shape) ** 0.5
-            kernel.mul_(1 - group["lr"] * group["weight_decay"]).sub_(direction.view(kernel.shape), alpha=size)
+            kernel.mul_(1 - group["lr"] * group["weight_decay"]).sub_(
+                direction.view(kernel.shape), alpha=size
+            )
 
 
 def _orthogonal(matrix: torch.Tensor) -> torch.Tensor:

@@ -7,7 +7,9 @@ Triple = tuple[int, int, int]
 IN_PLANE: Triple = (1, 3, 3)
 
 
-def _layer(inputs: int, outputs: int, kernel: Triple = (3, 3, 3), stride: Triple = (1, 1, 1)) -> nn.Sequential:
+def _layer(
+    inputs: int, outputs: int, kernel: Triple = (3, 3, 3), stride: Triple = (1, 1, 1)
+) -> nn.Sequential:
     padding = ((kernel[0] - 1) // 2, (kernel[1] - 1) // 2, (kernel[2] - 1) // 2)
     convolution = nn.Conv3d(inputs, outputs, kernel, stride, padding, bias=False)
     return nn.Sequential(convolution, nn.BatchNorm3d(outputs, momentum=0.02), nn.ReLU(inplace=True))
