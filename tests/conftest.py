@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from prostate_cad.app.research.phantom import Phantom, write_phantom_study
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
 
@@ -42,6 +44,19 @@ def real_study(data, tmp_path_factory):
         return folder / name
 
     return unpacked
+
+
+@pytest.fixture(scope="session")
+def phantom_study(tmp_path_factory):
+    """`phantom_study(dce_phases=0)` is the folder of that `Phantom`. Tests share it too."""
+
+    @cache
+    def written(**fields):
+        folder = tmp_path_factory.mktemp("phantom")
+        write_phantom_study(folder, Phantom(**fields))
+        return folder
+
+    return written
 
 
 @pytest.fixture(scope="session")
