@@ -11,7 +11,7 @@ KINDS = ("gland", "classifier", "grade")
 
 
 def model_folder(kind: str, own: Path | None = None) -> Path:
-    """`own/kind` if the user's folder holds a model of that kind, and the shipped one if it holds only others."""
+    """`own/kind` if the user's folder holds that kind, and the shipped model if it holds only others."""
     if own is None:
         return SHIPPED / kind
     if not any((own / name / MANIFEST).is_file() for name in KINDS):

@@ -15,7 +15,7 @@ MIN_SHARE_INSIDE = 0.5
 def read_mask_on(path: Path, grid: Grid, *, prefer: str | None = None) -> Volume:
     """The mask on `grid`, placed by its position in the patient.
 
-    Of a Segmentation, it is the segments whose label or type matches the pattern `prefer`, or else all of them.
+    Of a Segmentation, it is the segments whose label or type matches the pattern `prefer`, or else all.
     """
     mask = read_mask(path) if path.name.lower().endswith(SUFFIXES) else _read_segmentation(path, prefer)
     if mask.array.any():

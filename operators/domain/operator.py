@@ -44,12 +44,13 @@ class StageOperator(Operator):
 
     def compute(self, op_input: Any, op_output: Any, context: Any) -> None:
         self.trace.started.set()
+        case = op_input.receive(PORT) or self.trace.case  # Left waiting, it would keep the graph running.
         if self.trace.stopped.is_set():
             return
         started = time.perf_counter()
         try:
             self.trace.on_stage(self.stage)
-            case = self.step(op_input.receive(PORT) or self.trace.case)
+            case = self.step(case)
         except Exception as error:  # Holoscan would print it, and its message may quote a header.
             self.trace.error = error
             return

@@ -19,7 +19,7 @@ def check_outline(outline: Outline) -> list[str]:
     if outline.certainty < MIN_CERTAINTY:
         raise DataError(
             f"The gland could not be outlined with confidence (certainty {outline.certainty:.2f}, "
-            f"below {MIN_CERTAINTY}): check that the T2-weighted image shows a prostate, or give a gland mask."
+            f"below {MIN_CERTAINTY}): check that the T2-weighted image shows a prostate, or give a mask."
         )
     doubts = ["The gland's outline is uncertain: check it."] if outline.certainty < GOOD_CERTAINTY else []
     return doubts + check_gland(outline.gland)

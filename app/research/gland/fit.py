@@ -30,7 +30,7 @@ HAS_BFLOAT16 = bool(
 def fit_network(
     cases: Sequence[tuple[Volume, Volume]], weights: np.ndarray, *, steps: int, checkpoint: Path
 ) -> nn.Module:
-    """Trains on (T2w, gland) pairs, drawn in proportion to `weights`. Resumes from `checkpoint` if it exists."""
+    """Trains on (T2w, gland) pairs, drawn in proportion to `weights`. Resumes from `checkpoint`."""
     torch.manual_seed(0)
     tensors = [_as_tensor(t2w, gland) for t2w, gland in cases]
     centres = [np.argwhere(case[1].numpy() > 0.5).mean(axis=0) for case in tensors]

@@ -1,4 +1,4 @@
-"""A small 3-D U-Net. It reads 1 mm pixels and gives log-odds of gland at 2 mm, which is four times less work."""
+"""A small 3-D U-Net. It reads 1 mm pixels and gives log-odds of gland at 2 mm, a quarter of the work."""
 
 import torch
 from torch import nn
