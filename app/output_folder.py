@@ -19,7 +19,7 @@ def whole_folder(target: Path) -> Iterator[Path]:
     try:
         foreign = _foreign_files(target)
         target.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=target.parent) as scratch:
+        with TemporaryDirectory(prefix=f"{PARTIAL_PREFIX}{target.name}-", dir=target.parent) as scratch:
             folder = Path(scratch, "new")
             folder.mkdir()
             yield folder
