@@ -69,6 +69,13 @@ class Grid:
         new_to_old[:3, 3] = start
         return Grid(tuple(int(size) for size in np.asarray(shape)), self.affine @ new_to_old)
 
+    @classmethod
+    def from_sitk(cls, image: sitk.Image | sitk.ImageFileReader) -> Grid:
+        affine = np.eye(4)
+        affine[:3, :3] = (np.reshape(image.GetDirection(), (3, 3)) * image.GetSpacing())[:, ::-1]
+        affine[:3, 3] = image.GetOrigin()
+        return cls(image.GetSize()[::-1], affine)
+
 
 @dataclass(frozen=True, eq=False)
 class Volume:
@@ -149,11 +156,12 @@ class Volume:
 
     @classmethod
     def from_sitk(cls, image: sitk.Image) -> Volume:
-        affine = np.eye(4)
-        affine[:3, :3] = (np.reshape(image.GetDirection(), (3, 3)) * image.GetSpacing())[:, ::-1]
-        affine[:3, 3] = image.GetOrigin()
-        array = sitk.GetArrayFromImage(image)
-        return cls(array, Grid(array.shape, affine))
+        return cls(sitk.GetArrayFromImage(image), Grid.from_sitk(image))
+
+
+def dice(first: np.ndarray, second: np.ndarray) -> float:
+    """The overlap of two boolean masks, from 0 to 1."""
+    return float(2 * (first & second).sum() / max(first.sum() + second.sum(), 1))
 
 
 def _sitk_geometry(grid: Grid) -> tuple[list[float], list[float], list[float]]:
