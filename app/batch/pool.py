@@ -16,6 +16,7 @@ from threading import Lock
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import psutil
+from joblib import cpu_count
 
 from ...operators.domain.case import Request
 from ...operators.domain.errors import CadError
@@ -36,10 +37,6 @@ THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "ITK_GLOBAL_DEFAU
 
 class WorkerLostError(CadError):
     """The process that had a study crashed, or was stopped at a limit."""
-
-
-def core_count() -> int:
-    return len(os.sched_getaffinity(0))
 
 
 def recipe(analyser: "Analyser", request: Request) -> str:
@@ -63,7 +60,8 @@ class AnalyserPool:
         threads: int | None = None,
     ) -> None:
         self._settings, self._models, self._limits = settings, models, limits
-        self._threads = threads or max(1, core_count() // workers)
+        self.size = workers
+        self._threads = threads or max(1, cpu_count() // workers)
         # Linux kills a child when the thread that started it ends, so one lasting thread starts them all.
         self._starter = ThreadPoolExecutor(1)
         self._lock, self._closed = Lock(), False
@@ -80,6 +78,7 @@ class AnalyserPool:
 
     def analyse(self, request: Request, output: Path, on_stage: OnStage | None = None) -> Result:
         """`Analyser.analyse` in one of the processes. If that is lost, nothing partial stays behind."""
+        remove_partial(output, request.files.uid)
         try:
             return self.call(_analyse, request, output, on_stage=on_stage or (lambda _: None))
         except BaseException:
