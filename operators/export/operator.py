@@ -3,6 +3,7 @@
 from ..domain.case import Measured
 from ..domain.operator import StageOperator
 from .options import ExportOptions
+from .outputs import write_outputs
 
 
 class ExportOperator(StageOperator):
@@ -10,4 +11,5 @@ class ExportOperator(StageOperator):
     options: ExportOptions
 
     def step(self, case: Measured) -> Measured:
-        raise NotImplementedError
+        write_outputs(case, self.options)
+        return case

@@ -2,12 +2,11 @@
 
 from ..domain.case import Classified, Measured
 from ..domain.operator import StageOperator
-from .options import FindingsOptions
+from .measure import measure
 
 
 class FindingsOperator(StageOperator):
     stage = "findings"
-    options: FindingsOptions
 
     def step(self, case: Classified) -> Measured:
-        raise NotImplementedError
+        return Measured(**vars(case), findings=measure(case))

@@ -1,0 +1,60 @@
+"""The SEG: binary, uncompressed, and with a frame for every T2w slice, which is what viewers draw right."""
+
+import highdicom as hd
+import numpy as np
+from pydicom import Dataset
+from pydicom.sr.codedict import codes
+from pydicom.sr.coding import Code
+
+from ..domain.case import Measured
+from ..domain.result import NOTICE
+from ..domain.version import VERSION
+from .header import MODEL_NAME, PRIVATE_SCHEME, Header
+from .multiframe import finished
+from .segments import COLOURS, Kind, Segment
+from .source import Source
+
+ANATOMY = codes.SCT.AnatomicalStructure
+CODES: dict[Kind, tuple[Code, Code]] = {  # Category and type.
+    "gland": (ANATOMY, codes.SCT.Prostate),
+    "peripheral": (ANATOMY, codes.SCT.PeripheralZoneOfTheProstate),
+    "central": (ANATOMY, codes.SCT.TransitionZoneOfTheProstate),
+    "lesion": (codes.SCT.MorphologicallyAbnormalStructure, codes.SCT.Lesion),
+    "not assessed": (
+        codes.SCT.SpatialAndRelationalConcept,
+        Code("NOTASSESSED", PRIVATE_SCHEME, "Not assessed"),
+    ),
+}
+
+
+def segmentation(case: Measured, segments: list[Segment], header: Header, source: Source) -> Dataset:
+    # Each segment's frames stay whole in memory, which makes highdicom's pass over them quick.
+    masks = np.moveaxis(np.stack([segment.mask.array for segment in segments]), 0, -1)
+    dataset = hd.seg.Segmentation(
+        source_images=source.stand_ins(case.gland.grid),
+        pixel_array=masks,
+        segmentation_type="BINARY",
+        segment_descriptions=[_description(case, segment, header) for segment in segments],
+        omit_empty_frames=False,
+        content_label="RESEARCH",
+        content_description=NOTICE,
+        **header.arguments("segmentation"),
+    )
+    return finished("segmentation", dataset, header, source)
+
+
+def _description(case: Measured, segment: Segment, header: Header) -> hd.seg.SegmentDescription:
+    category, kind = CODES[segment.kind]
+    given = segment.kind == "gland" and case.request.gland_mask is not None
+    algorithm = hd.AlgorithmIdentificationSequence(MODEL_NAME, codes.DCM.ArtificialIntelligence, VERSION)
+    return hd.seg.SegmentDescription(
+        segment_number=segment.number,
+        segment_label=segment.label,
+        segmented_property_category=category,
+        segmented_property_type=kind,
+        algorithm_type="MANUAL" if given else "AUTOMATIC",
+        algorithm_identification=None if given else algorithm,
+        tracking_id=segment.label,
+        tracking_uid=header.uid("segment", segment.label),
+        display_color=hd.color.CIELabColor.from_rgb(*COLOURS[segment.kind]),
+    )
