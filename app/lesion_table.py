@@ -5,7 +5,7 @@ from rich.console import Console
 from rich.table import Table
 
 from ..operators.domain.result import NOTICE, Result
-from ..operators.export.wording import ADC_NOTE, headline, lesion_rows, summary
+from ..operators.export.wording import headline, lesion_rows, summary, table_note
 
 COLUMNS = ("#", "Score", "Sector", "Volume", "Diameter", "ADC", "Image")  # These fit 80 characters.
 
@@ -29,5 +29,5 @@ def print_result(result: Result) -> None:
         for row in rows:
             table.add_row(*(row[name] for name in columns))
         out.print(table)
-        out.print(ADC_NOTE, style="dim")
+        out.print(table_note(columns), style="dim", soft_wrap=True)
     out.print(NOTICE, style="dim")

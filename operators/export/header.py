@@ -95,7 +95,7 @@ class Header:
 
     def stamped(self, name: str, dataset: Dataset) -> Dataset:
         """With the patient, the study, the time, the research mark and the series that it replaces."""
-        dataset.update(self._patient_and_study)
+        dataset.update(self.patient_and_study)
         revised = " (revised)" if self.replaces else ""
         dataset.SeriesDescription = f"RESEARCH {MODEL_NAME} {SERIES[name][1]}{revised}"
         for prefix in ("InstanceCreation", "Series", *["Content"] * ("ContentDate" in dataset)):
@@ -113,7 +113,7 @@ class Header:
         return dataset
 
     @cached_property
-    def _patient_and_study(self) -> Dataset:
+    def patient_and_study(self) -> Dataset:
         shared = item(**dict.fromkeys(REQUIRED))
         for keyword in ("StudyInstanceUID", *REQUIRED, *OPTIONAL):
             if keyword in self.source and _is_sound(self.source[keyword]):

@@ -6,7 +6,6 @@ from pydicom import Dataset
 from pydicom.sr.codedict import codes
 from pydicom.sr.coding import Code
 
-from ..domain.case import Measured
 from ..domain.result import NOTICE
 from ..domain.version import VERSION
 from .header import MODEL_NAME, PRIVATE_SCHEME, Header
@@ -27,14 +26,14 @@ CODES: dict[Kind, tuple[Code, Code]] = {  # Category and type.
 }
 
 
-def segmentation(case: Measured, segments: list[Segment], header: Header, source: Source) -> Dataset:
+def segmentation(segments: list[Segment], header: Header, source: Source) -> Dataset:
     # Each segment's frames stay whole in memory, which makes highdicom's pass over them quick.
     masks = np.moveaxis(np.stack([segment.mask.array for segment in segments]), 0, -1)
     dataset = hd.seg.Segmentation(
-        source_images=source.stand_ins(case.gland.grid),
+        source_images=source.stand_ins(source.inputs.t2w.grid),
         pixel_array=masks,
         segmentation_type="BINARY",
-        segment_descriptions=[_description(case, segment, header) for segment in segments],
+        segment_descriptions=[_description(segment, header) for segment in segments],
         omit_empty_frames=False,
         content_label="RESEARCH",
         content_description=NOTICE,
@@ -43,17 +42,16 @@ def segmentation(case: Measured, segments: list[Segment], header: Header, source
     return finished("segmentation", dataset, header, source)
 
 
-def _description(case: Measured, segment: Segment, header: Header) -> hd.seg.SegmentDescription:
+def _description(segment: Segment, header: Header) -> hd.seg.SegmentDescription:
     category, kind = CODES[segment.kind]
-    given = segment.kind == "gland" and case.request.gland_mask is not None
     algorithm = hd.AlgorithmIdentificationSequence(MODEL_NAME, codes.DCM.ArtificialIntelligence, VERSION)
     return hd.seg.SegmentDescription(
         segment_number=segment.number,
         segment_label=segment.label,
         segmented_property_category=category,
         segmented_property_type=kind,
-        algorithm_type="MANUAL" if given else "AUTOMATIC",
-        algorithm_identification=None if given else algorithm,
+        algorithm_type="MANUAL" if segment.given else "AUTOMATIC",
+        algorithm_identification=None if segment.given else algorithm,
         tracking_id=segment.label,
         tracking_uid=header.uid("segment", segment.label),
         display_color=hd.color.CIELabColor.from_rgb(*COLOURS[segment.kind]),

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -31,6 +31,7 @@ class Segment:
     mask: Volume
     lesion: Lesion | None = None
     rank: int | None = None  # The lesion's own number, 1 for the most suspicious.
+    given: bool = False  # By the user, and not found by the software.
 
     @cached_property
     def contours(self) -> dict[int, list[np.ndarray]]:
@@ -42,16 +43,14 @@ def segments_of(case: Measured) -> list[Segment]:
     gland = case.gland
     found: list[Segment] = []
 
-    def add(
-        kind: Kind, label: str, mask: np.ndarray, lesion: Lesion | None = None, rank: int | None = None
-    ) -> None:
+    def add(kind: Kind, label: str, mask: np.ndarray, **more: Any) -> None:
         if mask.any():
-            found.append(Segment(len(found) + 1, kind, label, gland.with_array(mask), lesion, rank))
+            found.append(Segment(len(found) + 1, kind, label, gland.with_array(mask), **more))
 
-    add("gland", "Prostate gland", gland.array)
+    add("gland", "Prostate gland", gland.array, given=case.request.gland_mask is not None)
     add("peripheral", "Peripheral zone (estimated)", case.zones.array == 1)
     add("central", "Central zones (estimated)", case.zones.array == 2)
     for rank, lesion in enumerate(case.findings.lesions, 1):
-        add("lesion", f"Lesion {rank}", case.lesion_labels.array == rank, lesion, rank)
+        add("lesion", f"Lesion {rank}", case.lesion_labels.array == rank, lesion=lesion, rank=rank)
     add("not assessed", "Not assessed", gland.array & np.isnan(case.probability.array))
     return found

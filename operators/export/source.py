@@ -66,21 +66,24 @@ class Source:
             by_series.setdefault(image.SeriesInstanceUID, []).append(reference)
         return [item(SeriesInstanceUID=uid, ReferencedInstanceSequence=of) for uid, of in by_series.items()]
 
+    def stand_in(self, sop_class: str, uid: str, series_uid: str) -> Dataset:
+        """For an object of the study. It names no patient, since highdicom would log a name that it dislikes."""
+        return item(
+            **dict.fromkeys(REQUIRED),
+            SOPClassUID=sop_class,
+            SOPInstanceUID=uid,
+            SeriesInstanceUID=series_uid,
+            StudyInstanceUID=self.first.StudyInstanceUID,
+        )
+
     def stand_ins(self, grid: Grid) -> list[Dataset]:
         """For each slice of `grid`, which is the T2w's or a part of it. Its UID is the T2w slice's index."""
-        t2w = self.inputs.t2w.grid
-        start = round(float(t2w.to_index(grid.affine[:3, 3])[0]))
-        shared = item(
-            **dict.fromkeys(REQUIRED),
-            SOPClassUID=MRImageStorage,
-            Modality="MR",
-            StudyInstanceUID=self.first.StudyInstanceUID,
-            SeriesInstanceUID=self.first.SeriesInstanceUID,
-            FrameOfReferenceUID=self.frame_of_reference,
-            Rows=grid.shape[1],
-            Columns=grid.shape[2],
-            SpacingBetweenSlices=decimals(grid.spacing_mm)[0],
-        )
+        start = round(float(self.inputs.t2w.grid.to_index(grid.affine[:3, 3])[0]))
+        shared = self.stand_in(MRImageStorage, "0", self.first.SeriesInstanceUID)
+        del shared.SOPInstanceUID
+        shared.Modality, shared.FrameOfReferenceUID = "MR", self.frame_of_reference
+        shared.Rows, shared.Columns = grid.shape[1:]
+        shared.SpacingBetweenSlices = decimals(grid.spacing_mm)[0]
         if self.first.get("LossyImageCompression") == "01":
             for keyword in self.first.dir("LossyImageCompression"):
                 shared.add(self.first[keyword])

@@ -1,6 +1,7 @@
 """The findings in words, the same in the terminal, the report and the web page."""
 
 import unicodedata
+from collections.abc import Iterable
 
 from ..domain.result import Findings, Lesion
 
@@ -10,7 +11,13 @@ LIMITS = (
     "Zones and sectors are estimated from its shape. Scores are not PI-RADS categories."
 )
 UNKNOWN = "–"
-ADC_NOTE = "ADC in 10⁻⁶ mm²/s: mean and 10th percentile."
+NOTES = {
+    "Diameter": "longest axial",
+    "ADC": "mean / 10th percentile, 10⁻⁶ mm²/s",
+    "Image": "of the T2w",
+    "Significant": "SeSMiK-GE's second opinion",
+    "High grade": "SeSMiK-GE's",
+}
 
 
 def headline(findings: Findings) -> str:
@@ -42,6 +49,10 @@ def lesion_rows(findings: Findings) -> list[dict[str, str]]:
     return [
         {name: text for name, text in row.items() if any(r[name] != UNKNOWN for r in rows)} for row in rows
     ]
+
+
+def table_note(columns: Iterable[str]) -> str:
+    return " ".join(f"{name}: {NOTES[name]}." for name in columns if name in NOTES)
 
 
 def _row(rank: int, lesion: Lesion) -> dict[str, str]:

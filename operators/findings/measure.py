@@ -5,7 +5,7 @@ from dataclasses import asdict
 import numpy as np
 
 from ..domain.case import Classified
-from ..domain.inputs import Inputs
+from ..domain.image_number import image_number
 from ..domain.result import Findings, Lesion
 from ..domain.volume import Volume
 from .diameters import gland_diameters, longest_axial_diameter
@@ -54,7 +54,7 @@ def _lesion(case: Classified, number: int, score: float, sectors: SectorMap) -> 
         adc_mean_um2_s=round(float(adc.mean())) if adc.size else None,
         adc_p10_um2_s=round(float(np.percentile(adc, 10))) if adc.size else None,
         t2w_slice=slice_index,
-        t2w_image_number=_image_number(case.inputs, slice_index),
+        t2w_image_number=image_number(case.inputs, slice_index),
         **asdict(sectors.locate(lps_mm)),
     )
 
@@ -65,12 +65,3 @@ def _adc_values(case: Classified, mask: Volume) -> np.ndarray:
     values = case.maps["adc"].volume.resampled(mask.grid).array[mask.array]
     known = np.isfinite(values)
     return values[known] if known.mean() >= MIN_ADC_SHARE else np.empty(0)
-
-
-def _image_number(inputs: Inputs, slice_index: int) -> int | None:
-    index, frame = inputs.t2w_frames[slice_index]
-    image = inputs.t2w_images[index]
-    if "PerFrameFunctionalGroupsSequence" in image and len(inputs.t2w_images) < len(inputs.t2w_frames):
-        return frame + 1
-    number = image.get("InstanceNumber")
-    return int(number) if isinstance(number, int) else None
