@@ -11,7 +11,7 @@ COLUMNS = ("#", "Score", "Sector", "Volume", "Diameter", "ADC", "Image")  # Thes
 
 
 def print_result(result: Result) -> None:
-    """The findings go to standard output. Warnings, and the reason why there is no result, go to standard error."""
+    """Findings go to standard output. Warnings, and the reason for no result, go to standard error."""
     out, errors = (
         Console(stderr=stderr, markup=False, emoji=False, highlight=False) for stderr in (False, True)
     )

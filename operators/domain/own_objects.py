@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from pydicom import Dataset
 
-MANUFACTURER = "prostate-cad"
+MANUFACTURER = "Prostate CAD project"
 
 
 def is_ours(header: "Dataset | Mapping[str, Any]") -> bool:

@@ -18,7 +18,7 @@ class Record(BaseModel):
 
 
 class SecondOpinion(Record):
-    """SeSMiK-GE's probabilities for a lesion. One that its model's cross-validation does not support is None."""
+    """SeSMiK-GE's probabilities for a lesion. One that cross-validation does not support is None."""
 
     significant: float | None = None
     high_grade: float | None = None

@@ -10,7 +10,7 @@ SIDES: tuple[Side, ...] = ("right", "left")
 
 @dataclass(frozen=True)
 class Wedge:
-    """Part of one half of a level, scaled to a unit circle. Angles run from the front (0) to the back (180)."""
+    """Part of half a level, scaled to a unit circle. Angles run from the front (0) to the back (180)."""
 
     code: str
     zone: Zone

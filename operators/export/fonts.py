@@ -1,4 +1,4 @@
-"""Fonts. DejaVu Sans comes with matplotlib, which is too slow to import, and the system supplies other scripts."""
+"""DejaVu Sans, from matplotlib's files but without its slow import, and the system's other fonts."""
 
 import shutil
 import subprocess

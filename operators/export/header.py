@@ -126,7 +126,7 @@ class Header:
 
 
 def _is_sound(element: DataElement) -> bool:
-    """Names and identifiers are copied as they stand, since archives match on them. A malformed date is not."""
+    """Names and identifiers are kept as they stand, since archives match on them. A bad date is not."""
     if element.is_empty:
         return False
     if element.keyword == "PatientSex":

@@ -1,4 +1,4 @@
-"""The one image that a study gets when its analysis fails, so that silence is never read as a clean result."""
+"""The one image that a failed study gets, so that silence is never read as a clean result."""
 
 import textwrap
 

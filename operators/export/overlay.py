@@ -1,4 +1,4 @@
-"""The colour overlay: one Secondary Capture image on the plane of each T2w slice, so that they scroll together."""
+"""The colour overlay: a Secondary Capture on the plane of each T2w slice, so that they scroll together."""
 
 from collections.abc import Iterator
 
@@ -51,8 +51,10 @@ def _slice(view: View, index: int) -> Image.Image:
     draw = ImageDraw.Draw(picture)
     for segment, rings in view.outlines(index):
         for ring in rings:
-            closed = np.vstack([ring, ring[:1]]) * SIZE_PX
-            draw.line(closed.ravel().tolist(), COLOURS[segment.kind], 2 if segment.lesion else 1)
+            closed = (np.vstack([ring, ring[:1]]) * SIZE_PX).ravel().tolist()
+            if segment.lesion:  # A dark edge keeps the line apart from the colours under it.
+                draw.line(closed, "black", 4)
+            draw.line(closed, COLOURS[segment.kind], 2 if segment.lesion else 1)
     for segment, rings in view.outlines(index):
         if segment.lesion:
             x, y = view.label_place(rings) * SIZE_PX

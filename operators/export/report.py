@@ -14,7 +14,7 @@ from ..domain.case import Measured
 from ..domain.result import NOTICE, Findings
 from . import provenance, sector_diagram, wording
 from .header import MODEL_NAME, Header, coded
-from .lesion_panels import draw_lesion_panels
+from .lesion_panels import Panels
 from .pdf_text import font, wrapped, write
 from .source import Source
 from .view import View
@@ -41,7 +41,7 @@ def report_pdf(case: Measured, view: View, header: Header) -> bytes:
     y = _table(canvas, y, case.findings)
     floor = _footer(canvas, provenance.methods(case, header))
     lesions = [segment for segment in view.outlined if segment.lesion][:MAX_LESIONS]
-    draw_lesion_panels(canvas, view, lesions, LEFT, y, WIDTH, y - floor)
+    Panels(canvas, view, LEFT, y, WIDTH).draw(lesions, floor)
     canvas.save()
     return buffer.getvalue()
 

@@ -67,7 +67,7 @@ class Source:
         return [item(SeriesInstanceUID=uid, ReferencedInstanceSequence=of) for uid, of in by_series.items()]
 
     def stand_in(self, sop_class: str, uid: str, series_uid: str) -> Dataset:
-        """For an object of the study. It names no patient, since highdicom would log a name that it dislikes."""
+        """For an object of the study. It names no patient, since highdicom logs names that it dislikes."""
         return item(
             **dict.fromkeys(REQUIRED),
             SOPClassUID=sop_class,

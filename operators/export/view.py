@@ -1,4 +1,4 @@
-"""The slices as a radiologist expects them: a square about the gland, front up, the patient's left on the right."""
+"""The slices as radiologists read them: about the gland, front up, the patient's left on the right."""
 
 from functools import cached_property
 
@@ -46,8 +46,8 @@ class View:
         centres = self.grid.to_lps_mm([[index, 0, 0] for index in range(self.grid.shape[0])])
         self.t2w_slices: list[int] = np.rint(case.gland.grid.to_index(centres)[:, 0]).astype(int).tolist()
         self.image_numbers = [image_number(case.inputs, at) for at in self.t2w_slices]
-        cut = sorted(self.t2w_slices.index(at) for at in segments[0].contours)
-        self.middle = cut[len(cut) // 2]  # Of the gland.
+        self.gland_slices = sorted(self.t2w_slices.index(at) for at in segments[0].contours)
+        self.middle = self.gland_slices[len(self.gland_slices) // 2]
         self.names = ["t2w", *(name for name in ("adc", "highb") if name in case.maps)]
         self._greys: dict[str, np.ndarray] = {}
         ticks = [threshold, *(tick for tick in (0.25, 0.5, 0.75) if tick > threshold + 0.1), 1]

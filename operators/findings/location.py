@@ -37,7 +37,7 @@ class SectorMap:
         self.centre_row, self.half_depth, self.half_width = np.transpose(boxes)
 
     def locate(self, lps_mm: np.ndarray) -> Location:
-        """Of the voxels at these positions (n, 3). Those outside the gland count for the nearest part of it."""
+        """Of the voxels at these positions (n, 3). One outside the gland counts for its nearest part."""
         voxels = self._nearest_inside(lps_mm)
         side = (voxels[:, 2] > self.midline).astype(int)
         level = self._level(voxels[:, 0])
