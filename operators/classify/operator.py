@@ -2,7 +2,9 @@
 
 from ..domain.case import Classified, Mapped
 from ..domain.operator import StageOperator
+from .model import read_model
 from .options import ClassifyOptions
+from .stage import classify_study
 
 
 class ClassifyOperator(StageOperator):
@@ -10,4 +12,4 @@ class ClassifyOperator(StageOperator):
     options: ClassifyOptions
 
     def step(self, case: Mapped) -> Classified:
-        raise NotImplementedError
+        return classify_study(case, read_model(self.model_folder), self.options)

@@ -1,0 +1,36 @@
+"""Whether a patient's maps are like those that the model learnt from."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from .features import Feature
+from .model import Model
+from .voxels import Voxels
+
+NAMES = {"adc": "ADC", "highb": "high-b signal", "t2": "T2", "ktrans": "Ktrans", "augc90": "AUGC90"}
+
+
+def summaries(features: Sequence[Feature], voxels: Voxels) -> dict[str, float]:
+    """Each parameter's spread in the gland, as the ratio of its quartiles, and its median where scale counts."""
+    found = {}
+    for feature in features:
+        name = feature.parameter
+        values = voxels.values.get(name, np.full(voxels.depth_mm.shape, np.nan))[voxels.depth_mm > 0]
+        if np.isfinite(values).any():
+            low, high = np.nanpercentile(values, [25, 75])
+            found[f"{name} quartile ratio"] = float(high / low)
+            if name == "adc" or feature.scale != "relative":
+                found[f"{name} median"] = voxels.medians[name]
+    return found
+
+
+def unusual_values(model: Model, voxels: Voxels) -> Iterator[str]:
+    for key, value in summaries(model.features, voxels).items():
+        low, high = model.typical.get(key, (-np.inf, np.inf))
+        if not low <= value <= high:
+            name, summary = key.split(" ", 1)
+            yield (
+                f"The gland's {NAMES.get(name, name)} has a {summary} of {value:.4g}, far from the training "
+                f"data ({low:.4g} to {high:.4g}), so the probabilities may be wrong."
+            )

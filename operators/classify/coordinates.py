@@ -1,0 +1,67 @@
+"""The grid that the classifier works on, and each voxel's place in the gland."""
+
+import numpy as np
+from scipy.ndimage import distance_transform_edt
+
+from ..domain.volume import Volume
+
+PIXEL_MM = 1.0
+BORDER_MM = 8.0
+DEPTH_MM = 15.0
+
+# a runs to the left, b to the back and c to the head, from -1 to 1 over the gland's box; side is |a|.
+# depth is the distance inside the capsule within the slice, in units of DEPTH_MM.
+# slice_a, slice_b and slice_side are the paper's 2-D form, over each slice's own box.
+# peripheral is the zone spline's probability.
+RANGES = dict.fromkeys(("a", "b", "c", "slice_a", "slice_b"), (-1.0, 1.0)) | dict.fromkeys(
+    ("side", "slice_side", "depth", "peripheral"), (0.0, 1.0)
+)
+
+
+def working_gland(gland: Volume, pixel_mm: float = PIXEL_MM) -> Volume:
+    """Upright, on the gland's own slices, with square pixels and a border."""
+    upright = gland.cropped(gland.bounding_box(BORDER_MM)).upright()
+    upright = upright.cropped((upright.bounding_box()[0], slice(None), slice(None)))
+    return upright.resampled(upright.grid.respaced([upright.grid.spacing_mm[0], pixel_mm, pixel_mm]))
+
+
+def _span(present: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Positions along the last axis that run from -1 to 1 over what is present, and the half width."""
+    size = present.shape[-1]
+    start = present.argmax(axis=-1, keepdims=True)
+    end = size - present[..., ::-1].argmax(axis=-1, keepdims=True)
+    half = (end - start) / 2
+    return np.clip((np.arange(size) + 0.5 - start) / half - 1, -1, 1), half
+
+
+def half_widths(gland: np.ndarray) -> np.ndarray:
+    """(slices, 2): of each slice's box, in rows and columns."""
+    return np.hstack([_span(gland.any(axis=axis))[1] for axis in (2, 1)])
+
+
+def depth_mm(gland: Volume) -> np.ndarray:
+    """From the capsule within each slice: above 0 inside and below 0 outside."""
+    pixel_mm = gland.grid.spacing_mm[1]
+    depth = np.full(gland.grid.shape, -np.inf)
+    for index in np.flatnonzero(gland.array.any(axis=(1, 2))):
+        padded = np.pad(gland.array[index], 1)
+        inside, outside = (np.asarray(distance_transform_edt(side)) for side in (padded, ~padded))
+        depth[index] = np.where(padded, inside - 0.5, 0.5 - outside)[1:-1, 1:-1] * pixel_mm
+    return depth
+
+
+def coordinates(gland: np.ndarray, depth_mm: np.ndarray) -> dict[str, np.ndarray]:
+    """Those of RANGES but `peripheral`, for every voxel of an upright array."""
+    a = _span(gland.any(axis=(0, 1)))[0]
+    slice_a = _span(gland.any(axis=1))[0][:, None, :]
+    named = {
+        "a": a,
+        "side": np.abs(a),
+        "b": _span(gland.any(axis=(0, 2)))[0][:, None],
+        "c": _span(gland.any(axis=(1, 2)))[0][:, None, None],
+        "depth": np.clip(depth_mm / DEPTH_MM, 0, 1),
+        "slice_a": slice_a,
+        "slice_side": np.abs(slice_a),
+        "slice_b": _span(gland.any(axis=2))[0][:, :, None],
+    }
+    return {name: np.broadcast_to(values, gland.shape) for name, values in named.items()}
