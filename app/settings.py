@@ -6,14 +6,12 @@ from ..operators.classify.options import ClassifyOptions
 from ..operators.domain.options import Options
 from ..operators.export.options import ExportOptions
 from ..operators.grade.options import GradeOptions
-from ..operators.load.options import LoadOptions
 from ..operators.maps.options import MapsOptions
 from ..operators.register.options import RegisterOptions
 from ..operators.select.options import SelectOptions
 
 
 class Settings(Options):
-    load: LoadOptions = Field(default_factory=LoadOptions)
     select: SelectOptions = Field(default_factory=SelectOptions)
     maps: MapsOptions = Field(default_factory=MapsOptions)
     classify: ClassifyOptions = Field(default_factory=ClassifyOptions)

@@ -2,12 +2,12 @@
 
 from ..domain.case import Case, Loaded
 from ..domain.operator import StageOperator
-from .options import LoadOptions
+from .study import load_study
 
 
 class LoadOperator(StageOperator):
     stage = "load"
-    options: LoadOptions
 
     def step(self, case: Case) -> Loaded:
-        raise NotImplementedError
+        study = load_study(case.request.files)
+        return Loaded(**vars(case), study=study).noted(*study.warnings)

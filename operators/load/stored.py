@@ -1,0 +1,80 @@
+"""Decodes a DICOM object once its series has been chosen."""
+
+import logging
+import warnings
+from dataclasses import dataclass
+from io import BytesIO
+from typing import Any
+
+import numpy as np
+from pydicom import Dataset, dcmread
+from pydicom.pixels.decoders.base import get_decoder
+from pydicom.uid import UID
+
+from ..domain.errors import DataError
+from .elements import UNDEFINED_LENGTH
+from .files import File
+from .limits import MAX_FILE_BYTES
+from .part10 import Parsed, inflated
+
+# pydicom quotes the values that it finds fault with, and one may be the patient's name.
+warnings.filterwarnings("ignore", module="pydicom")
+logging.getLogger("pydicom").propagate = False
+
+
+@dataclass(frozen=True, slots=True)
+class Stored:
+    file: File
+    syntax: str
+    offset: int
+    length: int
+    layout: dict[str, Any]  # As pydicom's decoders take it.
+
+    @classmethod
+    def of(cls, file: File, parsed: Parsed) -> "Stored":
+        header = parsed.header
+        bits = header.integer("BitsAllocated")
+        layout = {
+            "rows": header.integer("Rows"),
+            "columns": header.integer("Columns"),
+            "number_of_frames": header.integer("NumberOfFrames") or 1,
+            "samples_per_pixel": 1,
+            "photometric_interpretation": "MONOCHROME2",
+            "bits_allocated": bits,
+            "bits_stored": header.integer("BitsStored") or bits,
+            "pixel_representation": header.integer("PixelRepresentation"),
+            "pixel_keyword": parsed.pixel_keyword,
+        }
+        return cls(file, parsed.syntax, parsed.pixel_offset, parsed.pixel_length, layout)
+
+    def pixels(self) -> np.ndarray:
+        shape = self.layout["number_of_frames"], self.layout["rows"], self.layout["columns"]
+        size = shape[0] * shape[1] * shape[2] * (self.layout["bits_allocated"] or 0) // 8
+        if size > MAX_FILE_BYTES:
+            raise DataError(f"larger, once decoded, than the limit of {MAX_FILE_BYTES >> 30} GiB")
+        try:
+            decoder = get_decoder(UID(self.syntax))
+        except (NotImplementedError, ValueError) as error:
+            raise DataError("in a transfer syntax that cannot be decoded") from error
+        # Pixels of another size than the header says would be cut into the wrong rows.
+        if decoder.is_native and self.length not in (size, size + size % 2):
+            raise DataError("damaged: its pixels do not have the size that its header gives")
+        try:
+            data = inflated(self.file.read(self.file.size), self.syntax, self.offset + size)
+            end = None if self.length == UNDEFINED_LENGTH else self.offset + self.length
+            if end is None and b"\xfe\xff\xdd\xe0" not in data[-4096:]:
+                raise EOFError
+            source = memoryview(data)[self.offset : end] if decoder.is_native else data[self.offset : end]
+            return decoder.as_array(source, **self.layout)[0].reshape(shape)
+        except MemoryError:
+            raise
+        except Exception as error:  # Each codec has errors of its own.
+            raise DataError("cut off or damaged") from error
+
+    def dataset(self, *, whole: bool = False) -> Dataset:
+        try:
+            return dcmread(BytesIO(self.file.read(self.file.size)), stop_before_pixels=not whole, force=True)
+        except MemoryError:
+            raise
+        except Exception as error:
+            raise DataError("cut off or damaged") from error

@@ -1,0 +1,96 @@
+"""Gives each series of a study its role, from headers alone."""
+
+from collections.abc import Mapping
+
+from ..domain.errors import DataError, NotApplicableError
+from ..domain.study import Series, Study
+from .chooser import Chooser
+from .diffusion import choose_diffusion
+from .dynamic import choose_dynamic
+from .extras import choose_echoes, choose_ready_maps, choose_spectroscopy
+from .options import SelectOptions
+from .organ import mentions_prostate, why_not_prostate_mr
+from .roles import ROLES
+from .selection import Selection
+from .t2w import choose_t2w, is_prostate_protocol
+
+UNNAMED = "Nothing says that the study is of the prostate, and it"
+
+
+def choose(
+    study: Study, options: SelectOptions | None = None, chosen_series: Mapping[str, str] | None = None
+) -> Selection:
+    """A study that cannot be analysed gives a selection with a `refusal`. A wrong `chosen_series` raises."""
+    chooser = Chooser(study, options or SelectOptions(), chosen_series or {})
+    selection = chooser.selection
+    try:
+        _choose(chooser)
+    except (DataError, NotApplicableError) as error:
+        selection.refusal = error
+    used = {series for choice in selection.choices.values() for series in choice.series}
+    selection.passed_over = {
+        series: selection.passed_over.get(series) or _no_role(chooser, series)
+        for series in study.series
+        if series not in used
+    }
+    for role, choice in selection.choices.items():
+        selection.warnings += filter(None, (_short_of_files(role, series) for series in choice.series))
+    return selection
+
+
+def _choose(chooser: Chooser) -> None:
+    firsts = [series.first for series in chooser.study.series]
+    body_parts = [first.body_part for first in firsts if first.modality in ("MR", "")]
+    descriptions = {text for first in firsts for text in (first.study_description, first.description)}
+    vouched = "t2w" in chooser.named
+    reason = why_not_prostate_mr(
+        modalities={first.modality for first in firsts},
+        body_parts=body_parts,
+        descriptions=sorted(descriptions),
+        sex=firsts[0].sex if firsts else "",
+        options=chooser.options,
+    )
+    if reason and not vouched:
+        raise NotApplicableError(reason)
+    prostate = vouched or mentions_prostate([*body_parts, *descriptions], chooser.options)
+
+    def lacking(what: str) -> Exception:
+        return DataError(f"The study {what}.") if prostate else NotApplicableError(f"{UNNAMED} {what}.")
+
+    t2w = choose_t2w(chooser)
+    if t2w is None:
+        damaged = [series.name for series in chooser.study.series if series.first.damaged]
+        raise lacking("has no axial T2w" + (f" that can be read; {damaged[0]} is damaged" if damaged else ""))
+    if not prostate and not is_prostate_protocol(t2w):
+        raise lacking("has no T2w with a small field of view")
+    elsewhere = [stack for stack in chooser.free if stack.diffusion or stack.kind == "adc"]
+    chooser.keep_with(t2w)
+    for step in (choose_diffusion, choose_dynamic, choose_echoes, choose_ready_maps, choose_spectroscopy):
+        step(chooser)
+    if not chooser.selection.choices.keys() & {"adc", "dwi"}:
+        passed_over = chooser.selection.passed_over
+        causes = [
+            f" (of {one.name}: {passed_over[one.series[0]]})"
+            for one in elsewhere
+            if one.series[0] in passed_over
+        ]
+        raise lacking("has neither an ADC map nor DWI at two b-values that can be used" + "".join(causes[:1]))
+
+
+def _no_role(chooser: Chooser, series: Series) -> str:
+    if chooser.by_series[series]:
+        return "the study is not analysed" if chooser.selection.refusal else "its acquisition fits no role"
+    if any(instance.frames for instance in series.instances):
+        return "its images are in colour, or have no place in the patient"
+    return "its files are damaged" if series.first.damaged else "it holds no images"
+
+
+def _short_of_files(role: str, series: Series) -> str | None:
+    """A file lost at either end of a stack leaves no gap in space, but it may leave one in the numbers."""
+    which = f"The {ROLES[role]} ({series.name})"
+    if unplaced := sum((one.damaged and not one.frames) or None in one.frames for one in series.instances):
+        return f"{which} has files that are damaged or have no place in the patient, which were left out: {unplaced}."
+    numbers = {instance.number or 0 for instance in series.instances}
+    if role == "t2w" and min(numbers) > 1 and len(numbers) < max(numbers) < 1.5 * len(numbers):
+        return f"{which} has {len(numbers)} images that are numbered up to {max(numbers)}: its end may be missing."
+    return None
