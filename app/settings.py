@@ -5,7 +5,6 @@ from pydantic import Field
 from ..operators.classify.options import ClassifyOptions
 from ..operators.domain.options import Options
 from ..operators.export.options import ExportOptions
-from ..operators.grade.options import GradeOptions
 from ..operators.maps.options import MapsOptions
 from ..operators.register.options import RegisterOptions
 from ..operators.select.options import SelectOptions
@@ -15,6 +14,5 @@ class Settings(Options):
     select: SelectOptions = Field(default_factory=SelectOptions)
     maps: MapsOptions = Field(default_factory=MapsOptions)
     classify: ClassifyOptions = Field(default_factory=ClassifyOptions)
-    grade: GradeOptions = Field(default_factory=GradeOptions)
     export: ExportOptions = Field(default_factory=ExportOptions)
     registration: RegisterOptions = Field(default_factory=RegisterOptions)

@@ -2,12 +2,12 @@
 
 from ..domain.case import Measured
 from ..domain.operator import StageOperator
-from .options import GradeOptions
+from .model import load_model
+from .opinion import with_second_opinions
 
 
 class GradeOperator(StageOperator):
     stage = "grade"
-    options: GradeOptions
 
     def step(self, case: Measured) -> Measured:
-        return case
+        return with_second_opinions(case, load_model(self.model_folder))

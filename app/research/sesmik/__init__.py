@@ -1,0 +1,1 @@
+"""SeSMiK-GE for researchers: the estimator, its training and its evaluation."""

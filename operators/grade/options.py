@@ -1,7 +1,0 @@
-"""The `grade` section of the settings."""
-
-from ..domain.options import Options
-
-
-class GradeOptions(Options):
-    pass
