@@ -66,7 +66,7 @@ def run_archive(requests: Sequence[Request], output: Path, plan: Plan) -> Counte
 def _pool(plan: Plan, studies: int) -> "AnalyserPool | ClusterPool":
     if plan.scheduler is None:
         room = max(1, psutil.virtual_memory().available // USUAL_STUDY_BYTES)
-        workers = min(plan.jobs or min(cpu_count(), room), studies)  # The count heeds a container's quota.
+        workers = min(plan.jobs or min(cpu_count(), room), studies)
         return AnalyserPool(plan.settings, plan.models, workers=workers, limits=plan.limits)
     try:
         from .cluster import ClusterPool

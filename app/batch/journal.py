@@ -28,7 +28,7 @@ class Journal:
         self._lines = set(file.read().split())
 
     def current_result(self, request: Request, recipe: str) -> Result | None:
-        """What an earlier run made of this study, if another would make the same and no file of it is gone."""
+        """What an earlier run made of this study, if it is whole and another would make the same."""
         folder = self._output / request.files.uid
         result = read_result(folder)
         if result is None or _line(request, recipe, result) not in self._lines:

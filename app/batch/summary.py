@@ -27,7 +27,7 @@ def write_summary(output: Path, pending: Collection[str]) -> None:
     results = {path.parent.name: read_result(path.parent) for path in output.glob(f"[!.]*/{RESULT_FILE}")}
     rows = {uid: _row(result) for uid, result in results.items() if result and result.study_uid == uid}
     rows |= {uid: {"study_uid": uid, "status": "pending"} for uid in pending}
-    write_table(output / SUMMARY_FILE, COLUMNS, [rows[uid] for uid in sorted(rows)])
+    write_table(output / SUMMARY_FILE, COLUMNS, [list(map(rows[uid].get, COLUMNS)) for uid in sorted(rows)])
 
 
 def _row(result: Result) -> dict[str, object]:
