@@ -1,1 +1,1 @@
-"""The Orthanc worker, its job ledger and the Orthanc plugin."""
+"""The worker that analyses each new study in Orthanc, its ledger, and Orthanc's plugin."""
