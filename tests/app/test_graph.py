@@ -13,7 +13,7 @@ from prostate_cad.operators.domain.sdk import Application
 
 
 def line_of(middle):
-    """An application of three stages, whose second is `middle(case, trace)`, and the stages that it starts."""
+    """Three stages, whose second is `middle(case, trace)`, and a list of those that have started."""
     started = []
     trace = Trace(Case(request=None, folder=Path(), recipe="", versions={}), started.append)
     steps = {

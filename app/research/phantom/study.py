@@ -70,7 +70,7 @@ def _study(phantom: Phantom) -> dict[str, Any]:
         "FrameOfReferenceUID": phantom.uid("frame of reference"),
         "PositionReferenceIndicator": "",
         "Modality": "MR",
-        "Manufacturer": "prostate-cad",
+        "Manufacturer": "Synthetic",
         "BodyPartExamined": "PROSTATE",
         "MagneticFieldStrength": 3,
         "MRAcquisitionType": "2D",

@@ -45,7 +45,14 @@ def test_a_segmentation_by_dcmqi_gives_the_segment_asked_for(tmp_path, gland, ph
     ]
     (tmp_path / "meta.json").write_text(json.dumps({"segmentAttributes": [segments]}))
     t2w = next(phantom_study(**SMALL).glob("1-*"))
-    arguments = "--inputImageList labels.nrrd --inputMetadata meta.json --outputDICOM seg.dcm".split()
+    arguments = [
+        "--inputImageList",
+        "labels.nrrd",
+        "--inputMetadata",
+        "meta.json",
+        "--outputDICOM",
+        "seg.dcm",
+    ]
     command = [program("itkimage2segimage"), *arguments, "--inputDICOMDirectory", t2w]
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
     np.testing.assert_array_equal(
