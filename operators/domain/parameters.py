@@ -16,9 +16,12 @@ UNITS = {
     "augc90": "mmol·s/L",
 }
 
+# As a message names them. "dwi" stands apart only where the scanner's ADC map is from another scan.
+ACQUISITIONS = {"diffusion": "the ADC map", "dwi": "the DWI", "dce": "the DCE", "t2": "the T2 map"}
+
 
 @dataclass(frozen=True, eq=False)
 class ParameterMap:
     volume: Volume  # On its own grid, perhaps only around the gland. Registration moves that grid.
-    acquisition: str  # Maps of one acquisition ("diffusion", "dce", "t2") move together.
+    acquisition: str  # A key of `ACQUISITIONS`. Maps of one acquisition move together.
     method: str  # How it was made, as a phrase for the report.

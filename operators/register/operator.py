@@ -2,6 +2,7 @@
 
 from ..domain.case import Mapped
 from ..domain.operator import StageOperator
+from .coverage import with_coverage
 from .options import RegisterOptions
 from .study_registration import register
 
@@ -11,4 +12,4 @@ class RegisterOperator(StageOperator):
     options: RegisterOptions
 
     def step(self, case: Mapped) -> Mapped:
-        return register(case, self.options)
+        return with_coverage(register(case, self.options))

@@ -7,9 +7,7 @@ from ..domain.options import Options
 
 class RegisterOptions(Options):
     enabled: bool = Field(
-        True, description="Align each acquisition with the T2w. If not, the headers are trusted."
+        default=True, description="Align each scan with the T2w. If not, trust the headers."
     )
-    max_shift_mm: float = Field(
-        12.0, gt=0, description="A larger shift of the gland's centre is not believed."
-    )
-    max_turn_deg: float = Field(12.0, gt=0, description="A larger rotation is not believed.")
+    max_shift_mm: float = Field(default=15.0, gt=0, description="The gland's largest plausible shift.")
+    max_turn_deg: float = Field(default=15.0, gt=0, description="The gland's largest plausible rotation.")

@@ -1,30 +1,68 @@
 """Moves each acquisition's maps to where the T2w shows the gland."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-import numpy as np
-
 from ..domain.case import Mapped
+from ..domain.errors import DataError
+from ..domain.parameters import ACQUISITIONS
+from ..domain.volume import Volume
 from .options import RegisterOptions
-from .rigid import Target
+from .rigid import Alignment, Target
+
+NEAR_MM, FAR_MM = 12.0, 30.0  # How far the search reaches at first, and if it finds no clear match.
+# Mutual information. A patient's own scans reach 0.027 to 0.2, and another patient's stay under 0.02.
+MATCH, CLEAR_MATCH = 0.02, 0.035
 
 
 def register(case: Mapped, options: RegisterOptions) -> Mapped:
+    """Changes only grids, so that each map is interpolated once, by whoever reads it."""
     if not options.enabled:
         return case
     target = Target(case.inputs.t2w, case.gland)
-    centre = np.append(target.gland_lps_mm.mean(axis=0), 1)
-    motions = {}
-    for name, image in case.anatomy.items():
-        found = target.align(image)
-        shift_mm = np.linalg.norm(found.motion @ centre - centre)
-        turn_deg = np.degrees(np.arccos(min((np.trace(found.motion) - 2) / 2, 1)))
-        sound = shift_mm <= options.max_shift_mm and turn_deg <= options.max_turn_deg
-        motions[name] = found.motion if sound and found.information > found.header_information else np.eye(4)
+    with ThreadPoolExecutor() as pool:
+        alignments = list(pool.map(lambda image: _search(target, image), case.anatomy.values()))
+    for acquisition, found in zip(case.anatomy, alignments, strict=True):
+        case = _judged(case, acquisition, found, options)
+    return case
+
+
+def _search(target: Target, image: Volume) -> Alignment:
+    near = target.align(image, NEAR_MM)
+    if near.information >= CLEAR_MATCH:
+        return near
+    far = target.align(image, FAR_MM)
+    return far if far.information >= CLEAR_MATCH else near
+
+
+def _judged(case: Mapped, acquisition: str, found: Alignment, options: RegisterOptions) -> Mapped:
+    """With the acquisition moved, left where its header puts it, or left out."""
+    what = ACQUISITIONS[acquisition]
+    case = case.noted(**{f"{acquisition}_t2w_match": found.information})
+    plausible = found.shift_mm <= options.max_shift_mm and found.turn_deg <= options.max_turn_deg
+    if plausible and found.information >= MATCH:
+        if found.information <= found.header_information:
+            return case.noted(**{f"{acquisition}_shift_mm": 0.0, f"{acquisition}_turn_deg": 0.0})
+        maps = {
+            name: replace(made, volume=made.volume.moved(found.motion))
+            for name, made in case.maps.items()
+            if made.acquisition == acquisition
+        }
+        anatomy = {**case.anatomy, acquisition: case.anatomy[acquisition].moved(found.motion)}
+        return replace(case, maps={**case.maps, **maps}, anatomy=anatomy).noted(
+            **{f"{acquisition}_shift_mm": found.shift_mm, f"{acquisition}_turn_deg": found.turn_deg}
+        )
+    if found.information < CLEAR_MATCH or found.header_information >= MATCH:
+        return case.noted(f"Registration could not confirm where {what} lies, so its header is trusted.")
+
+    fault = (
+        f"The gland in {what} lies {found.shift_mm:.0f} mm and {found.turn_deg:.0f} degrees from where the "
+        "T2w shows it, too far to correct."
+    )
+    if acquisition == "diffusion":
+        raise DataError(fault)
     return replace(
         case,
-        maps={
-            name: replace(m, volume=m.volume.moved(motions[m.acquisition])) for name, m in case.maps.items()
-        },
-        anatomy={name: image.moved(motions[name]) for name, image in case.anatomy.items()},
-    )
+        maps={name: made for name, made in case.maps.items() if made.acquisition != acquisition},
+        anatomy={name: image for name, image in case.anatomy.items() if name != acquisition},
+    ).noted(f"{fault} The analysis goes on without it.")
