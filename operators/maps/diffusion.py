@@ -1,6 +1,7 @@
 """ADC, and the image at b = 1400."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from ..domain.parameters import HIGH_B_S_MM2, ParameterMap
 from ..domain.volume import Volume
 from .decay import fit_decay
 from .made import Made
-from .ready import plausible_median, ready_map
+from .ready import in_our_unit, plausible_median
 from .region import around, gland_median
 
 ADC_UNIT_MM2_S = 1e-6
@@ -43,8 +44,14 @@ def add_diffusion_maps(inputs: Inputs, gland: Volume, made: Made) -> None:
     made.warnings += [f"{fault} The analysis uses {FITTED if fitted else SCANNERS}." for fault in faults]
     made.maps["adc"] = adc
     made.anatomy["diffusion"] = adc.volume
-    with made.optional("The analysis goes on without a high-b image."):
-        made.maps["highb"] = fitted[1] if fitted else _converted(inputs, dwi, adc.volume, gland)
+    if not fitted:
+        with made.optional("The analysis goes on without a high-b image."):
+            made.maps["highb"] = _converted(inputs, dwi, adc.volume, gland)
+    elif fitted[0].volume.grid.matches(adc.volume.grid):
+        made.maps["highb"] = fitted[1]
+    else:  # The scanner's ADC is from another scan than the DWI, and the gland may have moved between them.
+        made.maps["highb"] = replace(fitted[1], acquisition="dwi")
+        made.anatomy["dwi"] = fitted[0].volume
 
 
 def _fit(dwi: Mapping[float, Volume], gland: Volume) -> tuple[ParameterMap, ParameterMap]:
@@ -54,9 +61,7 @@ def _fit(dwi: Mapping[float, Volume], gland: Volume) -> tuple[ParameterMap, Para
         raise DataError(f"The DWI's b-values ({_listed(dwi)}) lie too close together for an ADC fit.")
     used = {b: image for b, image in dwi.items() if b <= max(MAX_FITTED_B_S_MM2, first_far)}
     amplitude, rate = fit_decay(used)
-    # A slice lost at one b-value would be fitted on other b-values than its neighbours, and stand out.
-    whole = np.all([np.isfinite(image.resampled(rate.grid).array) for image in used.values()], axis=0)
-    adc = rate.with_array(np.where(whole, rate.array / np.float32(ADC_UNIT_MM2_S), np.float32(np.nan)))
+    adc = rate.with_array(rate.array / np.float32(ADC_UNIT_MM2_S))
     plausible_median("adc", adc, gland, FITTED)
     source = f"from the DWI at {_listed(used)}"
     return (
@@ -66,14 +71,11 @@ def _fit(dwi: Mapping[float, Volume], gland: Volume) -> tuple[ParameterMap, Para
 
 
 def _scanners_adc(inputs: Inputs, gland: Volume, fitted: Volume | None, made: Made) -> ParameterMap:
-    ready = inputs.ready_maps["adc"]
-    adc, factor = ready_map("adc", ready, gland, SCANNERS)
+    adc = in_our_unit("adc", inputs.ready_maps["adc"], gland, SCANNERS, made)
     if fitted:
         ratio = gland_median(gland, adc, SCANNERS) / gland_median(gland, fitted, FITTED)
         if not 1 / MAX_ADC_DISAGREEMENT < ratio < MAX_ADC_DISAGREEMENT:
             raise DataError(f"In the gland, {SCANNERS} is {ratio:.2f} times {FITTED}.")
-    if ready.unit_declared and factor != 1:
-        made.warnings.append(f"The unit that {SCANNERS} declares is off by {factor:g}, and was corrected.")
     return ParameterMap(adc, "diffusion", "the scanner's map")
 
 

@@ -1,0 +1,1 @@
+"""From dynamic contrast-enhanced signal to Ktrans, kep, ve and AUGC90."""
