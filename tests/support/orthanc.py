@@ -1,17 +1,21 @@
-"""Debian's Orthanc for tests, on free ports. It listens on every address, so it is told to serve only loopback."""
+"""Debian's Orthanc for tests, on free ports. It listens everywhere, so it is told to serve only loopback."""
 
+import io
 import json
 import os
 import socket
 import subprocess
 import time
+import zipfile
 from pathlib import Path
 
 import httpx
+import pydicom
 
 PLUGINS = Path("/usr/share/orthanc/plugins")
 DICOMWEB = PLUGINS / "libOrthancDicomWeb.so"
 PYTHON = PLUGINS / "libOrthancPython.so"
+PLUGIN = {"Plugins": [PYTHON], "PythonScript": Path(__file__).parents[2] / "app/pacs/orthanc_plugin.py"}
 USER, PASSWORD = "tester", "correct horse: bättery"
 QUICK_DICOM = {**os.environ, "TCP_NODELAY": "1"}
 
@@ -43,7 +47,13 @@ class OrthancServer:
         self.folder.mkdir(parents=True, exist_ok=True)
         self.dicom_port, http_port = free_port(), free_port()
         self.url = f"http://127.0.0.1:{http_port}"
-        self.http = httpx.Client(base_url=self.url, auth=(USER, PASSWORD), timeout=60, trust_env=False)
+        self.http = httpx.Client(
+            base_url=self.url,
+            auth=(USER, PASSWORD),
+            timeout=60,
+            limits=httpx.Limits(keepalive_expiry=0.5),
+            trust_env=False,
+        )
         senders = {name.lower(): [name, "127.0.0.1", 104] for name in ("STORESCU", "ORTHANC")}
         self.settings = {
             "StorageDirectory": self.folder / "storage",
@@ -58,6 +68,7 @@ class OrthancServer:
             "DicomCheckModalityHost": True,
             "HttpCompressionEnabled": False,
             "SyncStorageArea": False,
+            "MaximumStorageCacheSize": 0,
             "StableAge": 1,
             **settings,
             "DicomModalities": senders | settings.get("DicomModalities", {}),
@@ -83,7 +94,11 @@ class OrthancServer:
         environment = QUICK_DICOM | {"PATH": "/usr/bin:/bin", "PYTHONDONTWRITEBYTECODE": "1"}
         with (self.folder / "log").open("ab") as log:
             self.process = subprocess.Popen(
-                [self.program, configuration], stdout=log, stderr=log, env=environment
+                [self.program, configuration],
+                stdout=log,
+                stderr=log,
+                env=environment,
+                restore_signals=False,  # So that a file-size limit is an error to it, as a full disk is.
             )
         eventually(self._answers)
 
@@ -101,11 +116,32 @@ class OrthancServer:
     def get(self, path):
         return self.http.get(path).raise_for_status().json()
 
-    def upload(self, paths):
-        """Stores files over HTTP, and gives Orthanc's identifier of the last one's study."""
-        for path in paths:
-            stored = self.http.post("/instances", content=Path(path).read_bytes()).raise_for_status().json()
-        return stored["ParentStudy"]
+    def upload(self, files):
+        """Stores paths or bytes over HTTP, and gives Orthanc's identifier of the last one's study."""
+        body = io.BytesIO()
+        with zipfile.ZipFile(body, "w") as archive:  # In one request, so that a busy machine makes no pause.
+            for number, file in enumerate(files):
+                archive.writestr(str(number), file if isinstance(file, bytes) else Path(file).read_bytes())
+        return (
+            self.http.post("/instances", content=body.getvalue()).raise_for_status().json()[-1]["ParentStudy"]
+        )
+
+    def results(self, study):
+        """For each series of ours in a study, by UID: its description and the number of its instances."""
+        response = self.http.get(f"/studies/{study}/series")
+        return {
+            tags["SeriesInstanceUID"]: (tags["SeriesDescription"], len(series["Instances"]))
+            for series in (response.json() if response.is_success else [])
+            if (tags := series["MainDicomTags"]).get("SeriesDescription", "").startswith("RESEARCH")
+        }
+
+    def first_image(self, series_uid):
+        series = self.http.post("/tools/lookup", content=series_uid).json()[0]["ID"]
+        instance = self.get(f"/series/{series}")["Instances"][0]
+        return pydicom.dcmread(io.BytesIO(self.http.get(f"/instances/{instance}/file").content))
+
+    def wait_until_stable(self, study):
+        eventually(lambda: self.get(f"/studies/{study}")["IsStable"])
 
     def storescu(self, program, folder):
         command = [program, "-R", "+sd", "+r", "127.0.0.1", str(self.dicom_port), folder]
