@@ -2,6 +2,7 @@
 
 import glob
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from ...operators.domain.case import Request
@@ -28,6 +29,10 @@ def record_failure(request: Request, output: Path, reason: str) -> Result:
 
 
 def remove_partial(output: Path, uid: str) -> None:
-    """Removes what a killed process had written for one study."""
-    for folder in output.glob(f"{PARTIAL_PREFIX}{glob.escape(uid)}-*"):
-        shutil.rmtree(folder, ignore_errors=True)
+    """Removes what a killed process wrote for one study, and puts back a folder that it had set aside."""
+    prefix = f"{PARTIAL_PREFIX}{uid}"
+    for folder in output.glob(f"{glob.escape(prefix)}-*"):
+        if folder.name.rpartition("-")[0] == prefix:
+            with suppress(OSError):  # There is none, or its successor stands already.
+                (folder / "old").rename(output / uid)
+            shutil.rmtree(folder, ignore_errors=True)

@@ -101,7 +101,7 @@ def run(
         scheduler=scheduler,
         quiet=log_level not in (LogLevel.DEBUG, LogLevel.INFO),
     )
-    chosen = parse_choices(series or [])
+    chosen = parse_choices(series)
     if not run_folder(source, output, plan, gland_mask=gland, psa_ng_ml=psa, chosen_series=chosen):
         raise typer.Exit(1)
 
