@@ -11,7 +11,7 @@ KERNEL_BLOCK = 2_000_000  # Entries of a kernel that are held at a time.
 
 @dataclass(frozen=True, eq=False)
 class Kernels:
-    """A Gaussian kernel a channel, between samples and landmarks. NaN means that a sample lacks the channel."""
+    """A Gaussian kernel a channel, between samples and landmarks. A sample without the channel has NaN."""
 
     channel_of_column: np.ndarray  # (columns,), from 0.
     centre: np.ndarray  # (columns,)

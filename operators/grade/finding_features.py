@@ -1,7 +1,7 @@
 """The features of a finding, which is a point in a study.
 
-Those of images are made of ranks inside a patch about the point. So no change of scale alters them, even a histogram
-equalisation, and neither does anything outside the patch.
+Those of images are made of ranks inside a patch about the point. So no change of scale alters them, even a
+histogram equalisation, and neither does anything outside the patch.
 """
 
 from collections.abc import Mapping, Sequence
@@ -104,6 +104,11 @@ def _diffusion(adc: np.ndarray, highb: np.ndarray) -> Features:
     close = distance <= 4
     a, b = (rank[close] - rank[close].mean() for rank in (free, bright))
     features["agreement"] = a @ b / max(np.sqrt((a @ a) * (b @ b)), 1e-9)
+
+    # A small gland, in which cancer is likelier, is one solid patch; a large one is broken up by nodules.
+    both = np.minimum(free, bright)
+    top = both > np.quantile(both, 0.75)
+    features["gland_compactness"] = _mean(ndimage.gaussian_filter(top.astype(float), 2.0), top)
 
     gland = DISC * ndimage.gaussian_filter(free * bright, 1.0) ** 2
     behind, beside = _mean(DOWN, gland), _mean(RIGHT, gland)

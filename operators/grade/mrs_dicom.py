@@ -53,7 +53,7 @@ def _fids(dataset: Dataset, shape: tuple[int, ...]) -> np.ndarray:
     points = points.reshape(shape)
     if kind[0] == "TIME":
         return points.conj()
-    # Spectra run from high ppm to low. Of the two signs that their imaginary part may have, one gives a decay.
+    # Spectra run from high ppm to low. Only one sign of their imaginary part gives a decay.
     fids = [np.fft.ifft(np.fft.ifftshift(spectra, axes=-1)) for spectra in (points, points.conj())]
     return max((fid[..., : shape[-1] // 2] for fid in fids), key=np.linalg.norm)
 

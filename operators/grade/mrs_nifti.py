@@ -9,6 +9,7 @@ from nibabel.filebasedimages import ImageFileError
 from nibabel.loadsave import load
 from nibabel.nifti1 import Nifti1Extension, Nifti1Image
 from nibabel.nifti2 import Nifti2Image
+from nibabel.spatialimages import HeaderDataError
 
 from ..domain.errors import DataError
 from ..domain.volume import Grid
@@ -42,7 +43,7 @@ def read_nifti_mrs(path: Path) -> Spectroscopy:
             float(facts["SpectrometerFrequency"][0]),
             float(facts.get("SpecFreqChemShift", WATER_PPM)) + float(facts.get("RxOffset", 0)),
         )
-    except (ImageFileError, OSError, EOFError, zlib.error) as error:
+    except (ImageFileError, HeaderDataError, OSError, EOFError, zlib.error) as error:
         raise DataError(f"{path.name} cannot be read as NIfTI-MRS.") from error
     except (StopIteration, LookupError, TypeError, ValueError, ZeroDivisionError) as error:
         raise DataError(f"{path.name} lacks the nucleus, frequency or dwell time of NIfTI-MRS.") from error

@@ -1,4 +1,4 @@
-"""From decays to the MRS features: apodise, transform, align, correct the baseline, phase, integrate."""
+"""From decays to the MRS features: apodise, transform, align, phase, correct the baseline, integrate."""
 
 from dataclasses import dataclass
 
@@ -14,12 +14,10 @@ PPM = np.linspace(3.7, 2.1, 321)
 BANDS_PPM = {"choline": (3.12, 3.30), "creatine": (2.94, 3.12), "citrate": (2.44, 2.80)}
 BANDS = {name: (low < PPM) & (high >= PPM) for name, (low, high) in BANDS_PPM.items()}
 PEAKS = np.any(list(BANDS.values()), axis=0)
-EXPECTED = sum(
-    height / (1 + ((PPM - ppm) / 0.03) ** 2) for ppm, height in ((3.21, 1), (3.03, 0.4), (2.62, 1))
-)
+LINES_PPM = ((3.21, 0.03), (3.03, 0.03), (2.62, 0.05))  # The centre and half-width that each is sought with.
 GRID_SHIFT_STEPS = 50  # The whole grid may be off by 0.25 ppm,
 VOXEL_SHIFT_STEPS = 16  # and each voxel by a further 0.08: under half the way from choline to creatine.
-BASELINE_DEGREE = 3
+BASELINE = np.polynomial.legendre.legvander(np.linspace(-1, 1, len(PPM)), 3)  # The tails of water and fat.
 MIN_SIGNAL_TO_NOISE = 5.0
 STEPS_A_BIN = 4
 FEATURE_POINTS = slice(60, 276)  # From 3.4 to 2.3 ppm.
@@ -57,32 +55,34 @@ def processed(spectroscopy: Spectroscopy, voxels: np.ndarray) -> Spectra:
         first = round((ppm[0] - first_ppm) / STEP_PPM)
         return spectra.take(range(first - margin, first + len(PPM) + margin), axis=1, mode="wrap")
 
-    aligned = _without_baseline(_aligned(starting_at(PPM[0], GRID_SHIFT_STEPS + VOXEL_SHIFT_STEPS)))
-    # About the top of a peak its dispersive part cancels, which leaves the phase.
-    phase = np.angle((aligned * np.abs(aligned) ** 2)[:, PEAKS].sum(axis=1, keepdims=True))
-    real = (aligned * np.exp(-1j * phase)).real
-    # Across the water, where the prostate has no peak.
-    noise = (
-        _without_baseline(starting_at(2 * spectroscopy.centre_ppm - PPM[-1]))[:, PEAKS].std(axis=1) / 2**0.5
-    )
+    wide = starting_at(PPM[0], GRID_SHIFT_STEPS + VOXEL_SHIFT_STEPS)
+    real = _without_baseline(_aligned_and_phased(wide).real)
+    across_the_water = starting_at(2 * spectroscopy.centre_ppm - PPM[-1])  # The prostate has no peak there.
+    noise = _without_baseline(across_the_water.real)[:, PEAKS].std(axis=1)
     return Spectra(real, real[:, PEAKS].max(axis=1) / np.maximum(noise, np.finfo(np.float32).tiny))
 
 
-def _aligned(wide: np.ndarray) -> np.ndarray:
-    """Cut to `PPM`, where the magnitude best matches the expected peaks: first for all voxels, then for each."""
-    smooth = np.polynomial.legendre.legvander(np.linspace(-1, 1, len(PPM)), BASELINE_DEGREE)
-    template = EXPECTED - smooth @ np.linalg.lstsq(smooth, EXPECTED)[0]
-    flat = _without_baseline(wide, np.pad(PEAKS, GRID_SHIFT_STEPS + VOXEL_SHIFT_STEPS))
-    match = np.einsum("vsp,p->vs", sliding_window_view(np.abs(flat), len(PPM), axis=1), template)
-    common = match.sum(axis=0)[VOXEL_SHIFT_STEPS:-VOXEL_SHIFT_STEPS].argmax()
-    starts = common + match[:, common : common + 2 * VOXEL_SHIFT_STEPS + 1].argmax(axis=1)
-    return sliding_window_view(wide, len(PPM), axis=1)[np.arange(len(wide)), starts]
+def _aligned_and_phased(wide: np.ndarray) -> np.ndarray:
+    """Cut to `PPM` at the shift, and turned by the phase, at which the three lines explain most of it."""
+    lines = np.column_stack([1 / (width - 1j * (PPM - centre)) for centre, width in LINES_PPM])
+    lines -= BASELINE @ np.linalg.lstsq(BASELINE, lines)[0]
+    values, vectors = np.linalg.eigh((lines.conj().T @ lines).real)
+    lines = lines @ (vectors / np.sqrt(values)) @ vectors.T  # Orthonormal, for real amplitudes.
+
+    windows = sliding_window_view(wide, len(PPM), axis=1)
+    amplitudes = windows @ lines.conj()
+    squares = (amplitudes**2).sum(axis=2)
+    explained = (np.abs(amplitudes) ** 2).sum(axis=2) + np.abs(squares)  # At the best common phase.
+    common = explained.sum(axis=0)[VOXEL_SHIFT_STEPS:-VOXEL_SHIFT_STEPS].argmax()
+    best = np.arange(len(wide)), common + explained[:, common:][:, : 2 * VOXEL_SHIFT_STEPS + 1].argmax(axis=1)
+    turn = np.exp(-0.5j * np.angle(squares[best]))
+    turn[(amplitudes[best].sum(axis=1) * turn).real < 0] *= -1
+    return windows[best] * turn[:, None]
 
 
-def _without_baseline(spectra: np.ndarray, peaks: np.ndarray = PEAKS) -> np.ndarray:
-    """Less a polynomial through the points between the peaks, which takes the tails of water and fat."""
-    basis = np.polynomial.legendre.legvander(np.linspace(-1, 1, len(peaks)), BASELINE_DEGREE)
-    return spectra - spectra[:, ~peaks] @ np.linalg.pinv(basis[~peaks]).T @ basis.T
+def _without_baseline(real: np.ndarray) -> np.ndarray:
+    """Less a cubic through the points between the peaks."""
+    return real - real[:, ~PEAKS] @ np.linalg.pinv(BASELINE[~PEAKS]).T @ BASELINE.T
 
 
 def spectral_features(spectroscopy: Spectroscopy, voxels: np.ndarray) -> Features:

@@ -67,8 +67,8 @@ class SeSMiKGE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
     def fit(self, X: ArrayLike, y: ArrayLike | None = None, groups: ArrayLike | None = None) -> Self:
         """`groups` names each sample's patient, so that the search holds out whole patients."""
         samples = cast(np.ndarray, validate_data(self, cast(Any, X), ensure_min_samples=2, **CHECKS))
-        labels = np.full(len(samples), UNKNOWN) if y is None else np.ravel(y)
-        groups = np.arange(len(samples)) if groups is None else np.ravel(groups)
+        labels = np.full(len(samples), UNKNOWN) if y is None else np.asarray(y).ravel()
+        groups = np.arange(len(samples)) if groups is None else np.asarray(groups).ravel()
         check_consistent_length(samples, labels, groups)
         names = np.zeros(samples.shape[1], int) if self.channels is None else np.asarray(self.channels)
         self.channels_, channel_of_column = np.unique(names, return_inverse=True)

@@ -23,11 +23,11 @@ MEASURES = ("auc", "accuracy")
 LEAVE_ONE_OUT, THREEFOLD = "leave_one_out", "threefold"
 HOW_TO_READ = (
     "The AUC is of all held-out scores together, with a 95% interval from resampling patients. The means and "
-    "deviations are over runs: a run is one patient in leave-one-out and one repeat in threefold. Accuracy is "
-    "at the operating point, where the ROC curve comes nearest to the corner. Wilcoxon's signed-rank test "
-    "compares the runs of each method with those of {reference}, and Bonferroni's correction is for all tests "
-    "of the table. Repeats share their patients, so in threefold that test shows only that a gap is steady "
-    "between splits. The bootstrap p, which is not corrected, asks whether it would hold in other patients."
+    "deviations are over runs: a patient in leave-one-out, and a repeat in threefold. Accuracy is at the "
+    "operating point, where the ROC curve comes nearest to the corner. Wilcoxon's signed-rank test compares "
+    "the runs of each method with those of SeSMiK-GE, and Bonferroni's correction is for all tests of the "
+    "table. Repeats share their patients, so in threefold that test shows only that a gap is steady between "
+    "splits. The bootstrap p, which is not corrected, asks whether it would hold in other patients."
 )
 
 
@@ -56,7 +56,7 @@ def report_sections(
         "Samples",
         f"{len(samples.matrix)} {samples.kind} of {patients} patients, with the channels "
         f"{', '.join(samples.channels)}. Threefold cross-validation is repeated {repeats} times. "
-        + HOW_TO_READ.format(reference="SeSMiK-GE at d = 15"),
+        + HOW_TO_READ,
         [Table("samples", ("stage", "positive", "negative"), counts)],
     )
     for stage, title in STAGE_TITLES.items():

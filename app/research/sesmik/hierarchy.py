@@ -14,7 +14,7 @@ from .estimator import SeSMiKGE
 from .samples import Samples
 
 DIMENSIONS = 15
-MIN_LEAF = 5
+MIN_LEAF = 10
 MAX_LEAVES = 256
 MAX_SAMPLES_A_TREE = 10_000
 MIN_CHANNEL_SHARE = 0.1  # Of the training samples. A rarer channel is left out.

@@ -90,8 +90,8 @@ def model_card(samples: Samples, model: GradeModel) -> str:
         f"{np.sum(samples.labels[SIGNIFICANT] == 1)} of them labelled as cancer, with d = {DIMENSIONS}. "
         f"Kernel weights: {', '.join(f'{name} {weight:.2f}' for name, weight in weights)}.\n",
         "A stage appears in a study's results only if, with the channels that the study has, the lower 95% "
-        f"bound of its AUC is above {MIN_AUC_BOUND}. The figures are from repeated threefold cross-validation "
-        "by patient.\n",
+        f"bound of its AUC is above {MIN_AUC_BOUND}. The figures are from repeated threefold "
+        "cross-validation by patient.\n",
         "| Stage | Channels | AUC (95% interval) | Reported |",
         "| --- | --- | --- | --- |",
     ]

@@ -34,7 +34,7 @@ class Validated:
         return method + PPMM * bool(self.samples.layouts)
 
     def judged(self, stage: str, method: str, detector: str) -> np.ndarray:
-        """The scores that count: of labelled samples and, for the grade, only where `detector` found cancer."""
+        """The scores that count: of labelled samples and, for the grade, where `detector` found cancer."""
         counts = self.samples.labels[stage] != UNKNOWN
         if stage == HIGH_GRADE:
             counts = counts & (self.scores[SIGNIFICANT][self.deployed(detector)] >= self.thresholds)
