@@ -7,10 +7,10 @@ from typing import Any
 
 from highdicom.sr import CodedConcept
 from pydicom import DataElement, Dataset, config
-from pydicom.dataset import FileMetaDataset
+from pydicom.dataset import FileMetaDataset, validate_file_meta
 from pydicom.sr.codedict import codes
 from pydicom.sr.coding import Code
-from pydicom.uid import PYDICOM_IMPLEMENTATION_UID, ExplicitVRLittleEndian
+from pydicom.uid import ExplicitVRLittleEndian
 from pydicom.valuerep import validate_value
 
 from ..domain.own_objects import MANUFACTURER
@@ -90,14 +90,15 @@ class Header:
         dataset.file_meta.MediaStorageSOPClassUID = dataset.SOPClassUID
         dataset.file_meta.MediaStorageSOPInstanceUID = dataset.SOPInstanceUID
         dataset.file_meta.TransferSyntaxUID = ExplicitVRLittleEndian
-        dataset.file_meta.ImplementationClassUID = PYDICOM_IMPLEMENTATION_UID
+        dataset.file_meta.FileMetaInformationGroupLength = 0  # Set when it is written.
+        validate_file_meta(dataset.file_meta)  # Adds the version and the implementation.
         return self.stamped(name, dataset)
 
     def stamped(self, name: str, dataset: Dataset) -> Dataset:
         """With the patient, the study, the time, the research mark and the series that it replaces."""
         dataset.update(self.patient_and_study)
         revised = " (revised)" if self.replaces else ""
-        dataset.SeriesDescription = f"RESEARCH {MODEL_NAME} {SERIES[name][1]}{revised}"
+        dataset.SeriesDescription = f"RESEARCH {SERIES[name][1]} - {MODEL_NAME}{revised}"
         for prefix in ("InstanceCreation", "Series", *["Content"] * ("ContentDate" in dataset)):
             setattr(dataset, f"{prefix}Date", f"{self.created:%Y%m%d}")
             setattr(dataset, f"{prefix}Time", f"{self.created:%H%M%S}")

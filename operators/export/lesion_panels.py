@@ -16,6 +16,7 @@ from .view import TITLES, View
 
 CAPTION, GAP, GUTTER, KEY = 14, 2, 8, 20  # In points.
 PIXELS_PER_POINT = 2.5
+MIN_PIXELS = 160  # So that a small panel can be zoomed into.
 SHEET_COLUMNS, SHEET_ROWS = 6, 3
 FUSED = "probability"
 
@@ -86,7 +87,11 @@ class Panels:
         canvas, view, (x, y, size) = self.canvas, self.view, place
         start, span = view.close_up
         whole = view.fused(index) if name == FUSED else view.grey(name, index)
-        near, far, pixels = start * whole.width, (start + span) * whole.width, round(size * PIXELS_PER_POINT)
+        near, far, pixels = (
+            start * whole.width,
+            (start + span) * whole.width,
+            max(round(size * PIXELS_PER_POINT), MIN_PIXELS),
+        )
         picture = whole.resize((pixels, pixels), Image.Resampling.BICUBIC, (near, near, far, far))
         encoded = BytesIO()
         picture.save(encoded, "JPEG", quality=90, subsampling=0)

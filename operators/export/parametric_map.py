@@ -75,4 +75,14 @@ def parametric_map(name: str, volume: Volume, method: str, header: Header, sourc
         **header.arguments(name),
     )
     dataset.ImageComments = method
+    _restack(dataset, values)
     return finished(name, dataset, header, source)
+
+
+def _restack(dataset: Dataset, values: np.ndarray) -> None:
+    """Stores the frames along the normal. highdicom stores them against it, and dcmqi then mirrors the map."""
+    frames = dataset.PerFrameFunctionalGroupsSequence[::-1]
+    for number, frame in enumerate(frames, 1):
+        frame.FrameContentSequence[0].DimensionIndexValues = number
+    dataset.PerFrameFunctionalGroupsSequence = frames
+    dataset.FloatPixelData = values.tobytes()

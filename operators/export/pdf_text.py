@@ -75,8 +75,9 @@ class _Picture:
 
     def __init__(self, text: str, face: ImageFont.FreeTypeFont) -> None:
         self.text = text
+        direction = "ltr" if features.check("raqm") else None  # Of the line. Each word keeps its own.
         self.picture = Image.new("L", (round(face.getlength(text)) + 2, round(1.4 * PICTURE_PX)), "white")
-        ImageDraw.Draw(self.picture).text((0, PICTURE_PX), text, "black", face, "ls")
+        ImageDraw.Draw(self.picture).text((0, PICTURE_PX), text, "black", face, "ls", direction=direction)
         self.width = self.picture.width / PICTURE_PX
 
     def draw(self, canvas: Canvas, x: float, y: float, size: float) -> None:

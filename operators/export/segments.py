@@ -49,7 +49,7 @@ def segments_of(case: Measured) -> list[Segment]:
 
     add("gland", "Prostate gland", gland.array, given=case.request.gland_mask is not None)
     add("peripheral", "Peripheral zone (estimated)", case.zones.array == 1)
-    add("central", "Central zones (estimated)", case.zones.array == 2)
+    add("central", "Central gland (estimated)", case.zones.array == 2)
     for rank, lesion in enumerate(case.findings.lesions, 1):
         add("lesion", f"Lesion {rank}", case.lesion_labels.array == rank, lesion=lesion, rank=rank)
     add("not assessed", "Not assessed", gland.array & np.isnan(case.probability.array))

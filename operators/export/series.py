@@ -3,7 +3,7 @@
 import hashlib
 import uuid
 
-SERIES = {  # Name to SeriesNumber and what SeriesDescription says after "RESEARCH Prostate CAD".
+SERIES = {  # Name to SeriesNumber and its word in SeriesDescription.
     "report": (9001, "report"),
     "overlay": (9002, "overlay"),
     "segmentation": (9003, "segmentation"),

@@ -5,6 +5,7 @@ patient tag present and well formed. Real series are none of that, so it gets a 
 and the references are then pointed at the real images.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -19,15 +20,15 @@ from .header import REQUIRED, item
 from .series import derived_uid
 
 
-def decimals(values: np.ndarray) -> list[str]:
-    return [format_number_as_ds(round(float(value), 10)) for value in values]
+def decimals(values: Iterable[float], places: int = 6) -> list[str]:
+    return [format_number_as_ds(round(float(value), places)) for value in values]
 
 
 def image_plane(grid: Grid, index: int) -> dict[str, object]:
     """The attributes that place one slice of a grid."""
     return {
         "ImagePositionPatient": decimals(grid.to_lps_mm([index, 0, 0])),
-        "ImageOrientationPatient": decimals(np.concatenate([grid.axes[:, 2], grid.axes[:, 1]])),
+        "ImageOrientationPatient": decimals(np.concatenate([grid.axes[:, 2], grid.axes[:, 1]]), 10),
         "PixelSpacing": decimals(grid.spacing_mm[1:]),
         "SliceThickness": decimals(grid.spacing_mm)[0],
     }
@@ -90,8 +91,12 @@ class Source:
         stand_ins = [
             item(SOPInstanceUID=str(start + at), **image_plane(grid, at)) for at in range(grid.shape[0])
         ]
-        for stand_in in stand_ins:
+        whole = grid.matches(self.inputs.t2w.grid)
+        for index, stand_in in enumerate(stand_ins):
             stand_in.update(shared)
+            if whole and "ImagePositionPatient" in (image := self.image(index)[0]):
+                # A scanner's slices may lie a little off the lattice, and viewers match frames by position.
+                stand_in.ImagePositionPatient = decimals(image.ImagePositionPatient, 12)
         return stand_ins
 
     def relink(self, dataset: Dataset) -> None:

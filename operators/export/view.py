@@ -49,7 +49,7 @@ class View:
         self.gland_slices = sorted(self.t2w_slices.index(at) for at in segments[0].contours)
         self.middle = self.gland_slices[len(self.gland_slices) // 2]
         self.names = ["t2w", *(name for name in ("adc", "highb") if name in case.maps)]
-        self._greys: dict[str, np.ndarray] = {}
+        self._greys: dict[str, tuple[np.ndarray, np.ndarray]] = {}
         ticks = [threshold, *(tick for tick in (0.25, 0.5, 0.75) if tick > threshold + 0.1), 1]
         self.ticks = {tick: (tick - threshold) / (1 - threshold) for tick in ticks}  # Along the colour bar.
         self.keys = {s.kind: s.kind.capitalize() for s in segments if s.kind not in ("peripheral", "central")}
@@ -73,11 +73,17 @@ class View:
         return centre + outward * (((corners - centre) @ outward).max() + LABEL_GAP_MM / self.field_mm)
 
     def grey(self, name: str, index: int) -> Image.Image:
-        """One of `names`. What was not imaged is black."""
+        """One of `names`. Gland that it lacks is hatched, since black would look like a low value."""
         if name not in self._greys:
             volume = self.case.inputs.t2w if name == "t2w" else self.case.maps[name].volume
-            self._greys[name] = _windowed(name, volume.resampled(self.grid).array)
-        return Image.fromarray(self._greys[name][index])
+            values = volume.resampled(self.grid).array
+            self._greys[name] = _windowed(name, values), np.isnan(values) & self._hatching
+        shades, hatched = (array[index] for array in self._greys[name])
+        picture = Image.fromarray(shades)
+        if hatched.any():
+            picture = picture.convert("RGB")
+            picture.paste(COLOURS["not assessed"], mask=Image.fromarray(hatched))
+        return picture
 
     def colour(self, index: int) -> Image.Image:
         """To lay over a grey image: the probability, and hatching on gland that was not assessed."""
@@ -114,8 +120,15 @@ class View:
         numbers = np.where(probability.array >= self.threshold, 2.5 + 253 * probability.array.clip(0, 1), 0)
         numbers[case.gland.array[box] & np.isnan(probability.array)] = 1
         shown = probability.with_array(numbers.astype(np.uint8)).resampled(self.grid).array
+        return np.where((shown == 1) & ~self._hatching, 0, shown)
+
+    @cached_property
+    def _hatching(self) -> np.ndarray:
+        """Stripes across the gland."""
+        gland = self.case.gland
         diagonal_mm = np.indices(self.grid.shape[1:]).sum(axis=0) * self.grid.spacing_mm[1]
-        return np.where((shown == 1) & (diagonal_mm % HATCH_MM >= HATCH_MM / 3), 0, shown)
+        stripes = diagonal_mm % HATCH_MM < HATCH_MM / 3
+        return gland.cropped(gland.bounding_box()).resampled(self.grid).array & stripes
 
 
 def _square_about(gland: Volume) -> Grid:

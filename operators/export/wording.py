@@ -11,6 +11,7 @@ LIMITS = (
     "Zones and sectors are estimated from its shape. Scores are not PI-RADS categories."
 )
 UNKNOWN = "–"
+ZONES = {"peripheral": "peripheral", "central": "central gland"}  # The central zone is only a part of it.
 NOTES = {
     "Diameter": "longest axial",
     "ADC": "mean / 10th percentile, 10⁻⁶ mm²/s",
@@ -62,7 +63,7 @@ def _row(rank: int, lesion: Lesion) -> dict[str, str]:
         "#": str(rank),
         "Score": f"{lesion.score:.2f}",
         "Side": lesion.side + (", crosses midline" if lesion.crosses_midline else ""),
-        "Zone": lesion.zone,
+        "Zone": ZONES[lesion.zone],
         "Sector": lesion.sector,
         "Volume": f"{lesion.volume_ml:.2f} mL",
         "Diameter": f"{lesion.longest_axial_mm:.0f} mm",
