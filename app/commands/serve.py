@@ -1,6 +1,8 @@
 import logging
 import os
 import re
+import signal
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -13,6 +15,12 @@ from ..pacs.backoff import Backoff
 from .arguments import Models, SettingsFile
 
 PASSWORD = "PROSTATE_CAD_ORTHANC_PASSWORD"
+
+
+def _print_plugin(wanted: bool) -> None:
+    if wanted:
+        print((Path(__file__).parents[1] / "pacs" / "orthanc_plugin.py").read_text(encoding="utf-8"), end="")
+        raise typer.Exit
 
 
 def serve(
@@ -78,12 +86,22 @@ def serve(
     verbose: Annotated[
         bool, typer.Option("--verbose", help="Logs each stage and each skipped study.")
     ] = False,
+    print_plugin: Annotated[
+        bool,
+        typer.Option(
+            "--print-plugin",
+            callback=_print_plugin,
+            is_eager=True,
+            help="Prints Orthanc's plugin, and exits.",
+        ),
+    ] = False,
 ) -> None:
     """Analyses each new prostate MRI in Orthanc, and stores the results there."""
-    from ..pacs.orthanc import Orthanc
+    from ..pacs.client import Orthanc
     from ..pacs.service import Service
     from ..settings_file import read_settings
 
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # It is how a service is meant to end.
     _log_to_stderr(logging.DEBUG if verbose else logging.INFO)
     Service(
         orthanc=Orthanc(orthanc, _credentials(user, password_file), ca_file),

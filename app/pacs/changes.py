@@ -10,9 +10,9 @@ from contextlib import suppress
 from typing import Any
 
 from . import status
+from .client import Orthanc, RefusedError
 from .jobs import Jobs
 from .ledger import Ledger
-from .orthanc import Orthanc, RefusedError
 
 PAGE = 1000
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...operators.domain.errors import DataError
-from .orthanc import RefusedError
+from .client import RefusedError
 from .stored_study import StoredStudy
 
 MAX_STUDY_GB = 8
@@ -22,8 +22,7 @@ class Downloads:
             raise DataError(
                 f"The study has {size_gb:.1f} GB of MR images, past the limit of {MAX_STUDY_GB} GB."
             )
-        folder = self._folder / study.id / "images"
-        folder.mkdir(parents=True, exist_ok=True)
+        folder = self._private(study.id, "images")
         paths = {folder / f"{image.file}.dcm": image for image in study.images}
         for path, image in paths.items():
             if not path.exists() or path.stat().st_size != image.size:
@@ -37,11 +36,15 @@ class Downloads:
 
     def output(self, study_id: str) -> Path:
         """An empty folder for the study's results."""
-        folder = self._folder / study_id / "output"
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(parents=True, exist_ok=True)
-        return folder
+        shutil.rmtree(self._folder / study_id / "output", ignore_errors=True)
+        return self._private(study_id, "output")
 
     def remove(self, study_id: str = "") -> None:
         """One study's files, or all."""
         shutil.rmtree(self._folder / study_id, ignore_errors=True)
+
+    def _private(self, *parts: str) -> Path:
+        self._folder.mkdir(mode=0o700, exist_ok=True)
+        folder = self._folder.joinpath(*parts)
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder

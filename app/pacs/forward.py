@@ -9,8 +9,8 @@ import time
 from typing import Any
 
 from .backoff import Backoff
+from .client import Orthanc, RefusedError, UnavailableError
 from .ledger import Ledger
-from .orthanc import Orthanc, RefusedError, UnavailableError
 from .stored_study import StoredStudy
 
 ATTEMPTS = 100  # About a day, at the longest delay.

@@ -6,14 +6,15 @@ all of it, beside the very images that it was made from. Any other is withdrawn.
 
 import json
 from collections import Counter
+from collections.abc import Sequence
 from io import BytesIO
 from pathlib import Path
 from zipfile import ZipFile
 
 import pydicom
 
+from .client import Orthanc, RefusedError, UnavailableError
 from .ledger import Ledger
-from .orthanc import Orthanc, RefusedError, UnavailableError
 from .stored_study import StoredStudy
 
 
@@ -21,7 +22,7 @@ class ResultSets:
     def __init__(self, orthanc: Orthanc, ledger: Ledger, destinations: list[str]) -> None:
         self._orthanc, self._ledger, self._destinations = orthanc, ledger, destinations
 
-    def store(self, study: StoredStudy, key: str, files: list[Path], *, notice: bool = False) -> None:
+    def store(self, study: StoredStudy, key: str, files: Sequence[Path], *, notice: bool = False) -> None:
         """Makes these files the study's present results. `notice` marks a "not analysed" image."""
         headers = (pydicom.dcmread(path, specific_tags=["SeriesInstanceUID"]) for path in files)
         counts = Counter(str(header.SeriesInstanceUID) for header in headers)
@@ -81,7 +82,7 @@ class ResultSets:
         )
         return {uid for row in rows for uid in json.loads(row["counts"])}
 
-    def _upload(self, study_id: str, files: list[Path]) -> None:
+    def _upload(self, study_id: str, files: Sequence[Path]) -> None:
         """As one ZIP, which Orthanc stores only once it has all of it: a killed worker leaves no half set."""
         body = BytesIO()
         with ZipFile(body, "w") as archive:

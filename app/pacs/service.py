@@ -17,11 +17,11 @@ from ..settings import Settings
 from .analysis import Analysis
 from .backoff import Backoff
 from .changes import Changes
+from .client import DeniedError, Orthanc, UnavailableError
 from .downloads import Downloads
 from .forward import Forwarder
 from .ledger import Ledger
 from .monitor import Monitor
-from .orthanc import DeniedError, Orthanc, UnavailableError
 from .result_sets import ResultSets
 from .worker import Worker
 
@@ -62,6 +62,7 @@ class Service:
             result_sets = ResultSets(self.orthanc, ledger, self.destinations)
             analysis = Analysis(pool, settings, downloads, result_sets)
             worker = Worker(self.orthanc, ledger, analysis, self.backoff)
+            threading.Thread(target=analysis.warm_up, daemon=True).start()
             for name in self.destinations:
                 forwarder = Forwarder(self.orthanc, ledger, name, self.backoff)
                 threading.Thread(target=_forward, args=[forwarder], daemon=True).start()

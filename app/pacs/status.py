@@ -6,8 +6,8 @@ So the worker needs no open port, and a request outlasts a restart of either.
 import json
 from contextlib import suppress
 
+from .client import Orthanc, RefusedError
 from .jobs import State
-from .orthanc import Orthanc, RefusedError
 
 # orthanc_plugin.py stands alone, and has these numbers too.
 STATUS, REQUEST = 9842, 9843

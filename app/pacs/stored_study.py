@@ -11,7 +11,7 @@ from pydicom.datadict import dictionary_VR, tag_for_keyword
 
 from ...operators.domain.key import digest
 from ...operators.domain.own_objects import is_ours
-from .orthanc import Orthanc
+from .client import Orthanc
 
 TEXT_VRS = {"CS", "DA", "LO", "PN", "SH", "TM", "UI"}
 

@@ -13,9 +13,9 @@ from ..batch.pool import WorkerLostError
 from . import status
 from .analysis import Analysis, Outcome
 from .backoff import Backoff
+from .client import Orthanc, RefusedError, UnavailableError
 from .jobs import FINISHED, Job, Jobs, State
 from .ledger import Ledger
-from .orthanc import Orthanc, RefusedError, UnavailableError
 from .stored_study import StoredStudy
 
 ARRIVING_RECHECK_S = 5  # For a study that an Orthanc, after a restart, never reports as stable.

@@ -14,11 +14,11 @@ from pydicom.uid import ExplicitVRLittleEndian, MRImageStorage, generate_uid
 from prostate_cad.app.pacs.analysis import Analysis
 from prostate_cad.app.pacs.backoff import Backoff
 from prostate_cad.app.pacs.changes import Changes
+from prostate_cad.app.pacs.client import Orthanc
 from prostate_cad.app.pacs.downloads import Downloads
 from prostate_cad.app.pacs.forward import Forwarder
 from prostate_cad.app.pacs.jobs import Jobs
 from prostate_cad.app.pacs.ledger import Ledger
-from prostate_cad.app.pacs.orthanc import Orthanc
 from prostate_cad.app.pacs.result_sets import ResultSets
 from prostate_cad.app.pacs.worker import Worker
 from prostate_cad.app.settings import Settings
@@ -26,7 +26,7 @@ from prostate_cad.operators.domain.key import digest
 from prostate_cad.operators.domain.own_objects import MANUFACTURER
 from prostate_cad.operators.domain.result import Result
 
-from .orthanc import PASSWORD, USER, eventually, free_port
+from .client import PASSWORD, USER, eventually, free_port
 
 COMMAND = Path(sys.executable).with_name("prostate-cad")
 NAME, PATIENT_ID = "Müller^Σωκράτης", "SECRET-4711"

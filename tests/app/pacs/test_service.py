@@ -1,10 +1,14 @@
 """`prostate-cad serve` as its own process, with the real graph and a real Orthanc."""
 
 import io
+import os
+import re
 import resource
 import signal
 import socket
 import subprocess
+from contextlib import suppress
+from pathlib import Path
 
 import psutil
 import pydicom
@@ -15,6 +19,7 @@ from prostate_cad.app.graph import ANALYSIS
 from support.orthanc import PASSWORD, PLUGIN, free_port
 from support.pacs import COMMAND, NAME, PATIENT_ID, Serve, tiny_series
 
+MANUAL = Path(__file__).parents[3] / "docs" / "orthanc.md"
 SMALL = {"t2w_pixels": 128, "dce_phases": 0, "patient_name": NAME, "patient_id": PATIENT_ID}
 
 
@@ -73,7 +78,7 @@ def test_a_real_study_from_a_scanner_gets_one_set_which_is_forwarded(
         assert figures["prostate_cad_deliveries", "archive", "sent"] == len(made)
         children = psutil.Process(worker.process.pid).children()
         worker.process.terminate()
-        assert worker.exit_code() == 128 + signal.SIGTERM
+        assert worker.exit_code() == 0
     assert children and not any(child.is_running() for child in children)
     assert not worker.leftovers()
     assert "ProstateX" not in worker.log and "Traceback" not in worker.log
@@ -125,10 +130,7 @@ def test_a_wrong_set_up_ends_the_start_and_a_changed_password_loses_nothing(star
             return line
 
     server = start_orthanc(AuthenticationEnabled=True)
-    assert (
-        refusal(PROSTATE_CAD_ORTHANC_PASSWORD="wrong")
-        == "Error: Orthanc refused the user name or password.\n"
-    )
+    assert "refused the user name or password" in refusal(PROSTATE_CAD_ORTHANC_PASSWORD="wrong")
     with socket.create_server(("127.0.0.1", port := free_port())):
         assert "already in use" in refusal("--monitor", str(port))
     with Serve(server, tmp_path / "state") as worker:
@@ -143,6 +145,28 @@ def test_a_wrong_set_up_ends_the_start_and_a_changed_password_loses_nothing(star
         server.kill()
         server.start()
         assert worker.finished(study)["state"] == "skipped"
+
+
+@pytest.mark.acceptance
+def test_the_manual_leads_from_nothing_to_a_result(program, tmp_path):
+    script = re.findall(r"^```sh\n(.*?)^```", MANUAL.read_text(encoding="utf-8"), re.M | re.S)
+    install, start, send, stop = script[:4]
+    assert "apt" in install
+    listing = "until prostate-cad jobs --state state | grep ' done '; do sleep 1; done\n"
+    commands = f"trap '{stop}' EXIT\n{start}{send}{listing}"
+    for port in ("8043", "4243"):
+        commands = commands.replace(port, str(free_port()))
+    places = [COMMAND.parent, Path(program("Orthanc")).parent, Path(program("storescu")).parent, "/usr/bin"]
+    environment = os.environ | {"PATH": ":".join(map(str, places)), "PROSTATE_CAD_MONITOR": "off"}
+    with subprocess.Popen(
+        ["bash", "-euc", commands], cwd=tmp_path, env=environment, process_group=0
+    ) as shell:
+        try:
+            assert shell.wait(600) == 0
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(shell.pid, signal.SIGKILL)
+    assert "The results are stored" in (tmp_path / "worker.log").read_text()
 
 
 @pytest.mark.acceptance
@@ -177,7 +201,8 @@ def test_a_full_state_folder_loses_no_study(server, files, program, tmp_path, ro
     with Serve(server, state, prefix=private + mount) as worker:
         study = server.upload(files)
         worker.until(lambda: worker.log.count("No space left") >= 4)
-        assert worker.get("/health").status_code == 503 and not server.results(study)
+        worker.until(lambda: worker.get("/health").status_code == 503)
+        assert not server.results(study)
         inside = [
             program("nsenter"),
             "--target",
@@ -192,7 +217,7 @@ def test_a_full_state_folder_loses_no_study(server, files, program, tmp_path, ro
 
 
 def variant(files, number):
-    """A study of its own from the same pixels. Of each ten, one is a knee, one lacks a T2w, and one is cut short."""
+    """Another study of the same pixels. Of each ten, one is a knee, one lacks a T2w, and one is cut short."""
     for position, path in enumerate(files):
         image = pydicom.dcmread(path)
         for keyword in ("StudyInstanceUID", "SeriesInstanceUID", "SOPInstanceUID"):

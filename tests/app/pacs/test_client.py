@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from prostate_cad.app.pacs.orthanc import DeniedError, Orthanc, UnavailableError
+from prostate_cad.app.pacs.client import DeniedError, Orthanc, UnavailableError
 from prostate_cad.operators.domain.errors import UsageError
 from support.orthanc import PASSWORD, USER
 

@@ -62,7 +62,10 @@ class Orthanc:
         if response.is_success:
             return response
         if status == 401:
-            raise DeniedError("Orthanc refused the user name or password.")
+            cause = (
+                "refused the user name or password" if self.http.auth else "wants a user name and password"
+            )
+            raise DeniedError(f"Orthanc {cause}, or allows no access from this machine.")
         if status in NOT_NOW:
             raise UnavailableError(f"Orthanc cannot serve now: {_complaint(response)}.")
         raise RefusedError(f"Orthanc refused {method} /{path.split('/')[1]}: {_complaint(response)}.", status)
