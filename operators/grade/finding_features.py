@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import ndimage
 
+from ..domain.result import Zone
 from ..domain.volume import Volume
 from . import texture
 from .patches import DOWN, RADIUS, RIGHT, patch_at
@@ -26,13 +27,14 @@ TEXTURE_DISC = RADIUS <= 10  # In the T2w's finer pixels.
 MIN_KNOWN_SHARE = 0.3
 TOP_RANK = 0.998
 TISSUE_RANK = 0.6
-# How far each zone is peripheral, central and anterior stroma. With none given, it is the usual mix.
-ZONES: dict[str, tuple[float, ...]] = {"PZ": (1, 0, 0), "TZ": (0, 1, 0), "CZ": (0, 1, 0), "AS": (0, 0, 1)}
-ZONES |= dict.fromkeys(("SV", ""), (0.58, 0.26, 0.16))
+PERIPHERAL_SHARE = {"peripheral": 1.0, "central": 0.0, None: 0.6}  # With no zone given, the usual mix.
 
 
 def finding_features(
-    images: Mapping[str, Volume], lps_mm: ArrayLike, zone: str = "", spectroscopy: Sequence[Spectroscopy] = ()
+    images: Mapping[str, Volume],
+    lps_mm: ArrayLike,
+    zone: Zone | None = None,
+    spectroscopy: Sequence[Spectroscopy] = (),
 ) -> Features:
     """One sample. A channel is left out if its images are not there, or do not cover the point."""
     features: Features = {}
@@ -43,8 +45,9 @@ def finding_features(
         if np.ptp(t2w) > 0:
             features |= in_channel("t2w", texture.texture(ranks(t2w, t2w)[None], TEXTURE_DISC[None] * 1, 1))
     if adc is not None and highb is not None:
-        # The zone shares their kernel, since it decides what they mean: a small focus counts in the PZ alone.
-        zones = dict(zip(("zone_pz", "zone_tz", "zone_as"), np.array(ZONES[zone]), strict=True))
+        # The zone shares their kernel, since a small focus means much in one zone and little in the other.
+        peripheral = np.array(PERIPHERAL_SHARE[zone])
+        zones = {"peripheral": peripheral, "central": 1 - peripheral}
         features |= in_channel("diffusion", _diffusion(adc, highb) | zones)
     if ktrans is not None:
         features |= in_channel("dce", _hot_spot(ranks(ktrans, ktrans[DISC]))[0])

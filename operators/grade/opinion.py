@@ -45,8 +45,8 @@ def with_second_opinions(case: Measured, model: GradeModel) -> Measured:
 def _on_finding(
     model: GradeModel, lesion: Lesion, images: Mapping[str, Volume], spectroscopy: Sequence[Spectroscopy]
 ) -> SecondOpinion | None:
-    zone = lesion.sector.split()[-1][:2]
-    matrix = as_matrix(finding_features(images, lesion.center_lps_mm, zone, spectroscopy), model.columns, 1)
+    features = finding_features(images, lesion.center_lps_mm, lesion.zone, spectroscopy)
+    matrix = as_matrix(features, model.columns, 1)
     return _summary(model, matrix, model.supported_probability(SIGNIFICANT, matrix), np.ones(1))
 
 

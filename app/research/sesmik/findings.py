@@ -6,15 +6,21 @@ from pathlib import Path
 import numpy as np
 
 from ....operators.domain.errors import DataError
-from ....operators.domain.tables import Row, read_table, write_table
+from ....operators.domain.result import Zone
+from ....operators.domain.tables import NO_VALUE, Row, read_table, write_table
 from ....operators.domain.volume_files import read_volume
-from ....operators.grade.finding_features import IMAGES, ZONES, finding_features
+from ....operators.grade.finding_features import IMAGES, finding_features
 from ....operators.grade.model import HIGH_GRADE, SIGNIFICANT, GradeModel, as_matrix, combination
 from ....operators.grade.pooling import Features
 from ..cohort import Patient
 from .mrs_files import read_spectroscopy
 
 FINDINGS_FILE = "findings.csv"
+ZONES: dict[str, Zone | None] = {
+    **dict.fromkeys(("pz", "peripheral"), "peripheral"),
+    **dict.fromkeys(("tz", "cz", "as", "afs", "central", "transition"), "central"),
+    **dict.fromkeys(("sv", *NO_VALUE)),
+}
 
 
 def read_findings(folder: Path, also_required: Sequence[str] = ()) -> Iterator[tuple[Row, Features]]:
@@ -38,12 +44,12 @@ def _features(row: Row, files: Patient) -> Features:
     position = [row.number(axis) for axis in "xyz"]
     if None in position:
         raise row.error("x, y and z must give the position, in LPS millimetres")
-    zone = row.text("zone").upper()
+    zone = row.text("zone").lower()
     if zone not in ZONES:
-        raise row.error(f"zone must be empty or one of {', '.join(filter(None, ZONES))}")
+        raise row.error("zone must be PZ, TZ, CZ, AS, SV or empty")
     try:
         images = {name: read_volume(path) for name in IMAGES if (path := files.path(name))}
-        features = finding_features(images, np.array(position), zone, read_spectroscopy(files))
+        features = finding_features(images, np.array(position), ZONES[zone], read_spectroscopy(files))
     except DataError as error:
         raise row.error(str(error).removeprefix(f"Case {files.name}: ").rstrip(".")) from error
     if not features:
