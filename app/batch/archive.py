@@ -57,9 +57,8 @@ def run_archive(requests: Sequence[Request], output: Path, plan: Plan) -> Counte
                         console.print(f"[{counts.total()}/{len(requests)}] {result.study_uid} {outcome}")
             finally:
                 write_summary(output, pending)
-    print(
-        f"{counts['ok']} analysed, {counts['skipped']} skipped, {counts['failed']} failed: see {SUMMARY_FILE}."
-    )
+    ok, skipped, failed = counts["ok"], counts["skipped"], counts["failed"]
+    print(f"{ok} analysed, {skipped} skipped, {failed} failed: see {SUMMARY_FILE}.")
     return counts
 
 
