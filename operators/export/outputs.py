@@ -14,7 +14,7 @@ from .header import Header
 from .options import ExportOptions
 from .overlay import overlay_images
 from .page import page
-from .parametric_map import parametric_map
+from .parametric_map import parameter_map, probability_map
 from .report import encapsulated, report_pdf
 from .segmentation import segmentation
 from .segments import segments_of
@@ -22,10 +22,8 @@ from .source import Source
 from .structure_set import structure_set
 from .structured_report import structured_report
 from .view import View
-from .wording import in_ascii
 
 MAP_MARGIN_MM = 10.0  # Parameter maps are cut to the gland and this much around it.
-PROBABILITY_METHOD = "Bayesian voxel classifier. NaN where tissue was not assessed."
 
 
 def write_outputs(case: Measured, options: ExportOptions) -> None:
@@ -42,13 +40,10 @@ def write_outputs(case: Measured, options: ExportOptions) -> None:
         if options.segmentation:
             save("segmentation", segmentation(segments, header, source))
         if options.probability_map:
-            save(
-                "probability",
-                parametric_map("probability", case.probability, PROBABILITY_METHOD, header, source),
-            )
+            save("probability", probability_map(case.probability, case.gland, header, source))
         if options.parameter_maps:
             for name, volume in _maps_about_the_gland(case):
-                save(name, parametric_map(name, volume, in_ascii(case.maps[name].method), header, source))
+                save(name, parameter_map(name, volume, case.maps[name].method, header, source))
         if options.structured_report:
             save("measurements", structured_report(case, segments, header, source))
         if options.structure_set:

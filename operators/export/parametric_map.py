@@ -1,4 +1,7 @@
-"""Parametric Maps: 32-bit floats on the T2w's lattice, NaN where there is no value."""
+"""Parametric Maps: 32-bit floats on the T2w's lattice.
+
+A missing value is written as declared padding, and not as NaN: with one NaN, OHIF shows a map as all low.
+"""
 
 from dataclasses import dataclass
 
@@ -15,6 +18,12 @@ from .header import Header, coded, item
 from .multiframe import finished
 from .series import SERIES
 from .source import Source
+from .wording import in_ascii
+
+MISSING = -1.0
+BACKGROUND = 0.0  # Beyond the gland in the probability map, where viewers should draw nothing.
+LEAST_PROBABILITY = 1e-9  # So that what was assessed is never background.
+PROBABILITY_METHOD = "Bayesian voxel classifier. Not assessed: 0 beyond the gland, and -1 inside it."
 
 
 @dataclass(frozen=True)
@@ -29,7 +38,7 @@ def ucum(unit: str, meaning: str = "") -> Code:
 
 
 QUANTITIES = {
-    "probability": Quantity(codes.DCM.ProbabilityOfCancer, codes.UCUM.NoUnits, 1),
+    "probability": Quantity(codes.DCM.ProbabilityOfCancer, codes.UCUM.NoUnits),
     "adc": Quantity(codes.DCM.ApparentDiffusionCoefficient, ucum("um2/s"), 2400),
     "highb": Quantity(codes.DCM.DiffusionWeighted, ucum("[arb'U]", "arbitrary unit")),
     "t2": Quantity(codes.DCM.T2, ucum("ms"), 300),
@@ -40,17 +49,41 @@ QUANTITIES = {
 }
 
 
-def parametric_map(name: str, volume: Volume, method: str, header: Header, source: Source) -> Dataset:
-    """`volume` lies on the T2w's grid or on a box cut from it. `method` is ASCII."""
-    quantity = QUANTITIES[name]
-    values = volume.array.astype(np.float32, copy=False)
-    known = values[np.isfinite(values)]
-    top = quantity.window_top or (float(np.percentile(known, 99.5)) if known.any() else 1.0)
+def probability_map(probability: Volume, gland: Volume, header: Header, source: Source) -> Dataset:
+    """On the T2w's exact grid."""
+    values = np.full(probability.array.shape, BACKGROUND, np.float32)
+    values[gland.array] = MISSING
+    np.maximum(probability.array, LEAST_PROBABILITY, out=values, where=np.isfinite(probability.array))
+    dataset = _map(
+        "probability", probability.with_array(values), (LEAST_PROBABILITY, 1.0), 1.0, header, source
+    )
+    dataset.FloatPixelPaddingRangeLimit = BACKGROUND
+    dataset.ImageComments = PROBABILITY_METHOD
+    return dataset
+
+
+def parameter_map(name: str, volume: Volume, method: str, header: Header, source: Source) -> Dataset:
+    """`volume` lies on a box cut from the T2w's grid."""
+    measured = np.isfinite(volume.array)
+    known = volume.array[measured]
+    top = QUANTITIES[name].window_top or (float(np.percentile(known, 99.5)) if known.any() else 0) or 1.0
+    span = float(known.min(initial=0)), float(known.max(initial=top))
+    values = np.where(measured, volume.array, MISSING).astype(np.float32, copy=False)
+    dataset = _map(name, volume.with_array(values), span, abs(top), header, source)
+    dataset.ImageComments = in_ascii(f"{method}. Missing: -1.")
+    return dataset
+
+
+def _map(
+    name: str, volume: Volume, span: tuple[float, float], top: float, header: Header, source: Source
+) -> Dataset:
+    """Its values lie in `span`, and are shown from 0 to `top`."""
+    quantity, values = QUANTITIES[name], volume.array
     mapping = hd.pm.RealWorldValueMapping(
         lut_label=SERIES[name][1],
         lut_explanation=quantity.code.meaning,
         unit=quantity.unit,
-        value_range=(float(known.min(initial=0)), float(known.max(initial=top))),
+        value_range=span,
         slope=1,
         intercept=0,
         quantity_definition=quantity.code,
@@ -74,13 +107,13 @@ def parametric_map(name: str, volume: Volume, method: str, header: Header, sourc
         content_description=NOTICE,
         **header.arguments(name),
     )
-    dataset.ImageComments = method
+    dataset.FloatPixelPaddingValue = dataset.FloatPixelPaddingRangeLimit = MISSING
     _restack(dataset, values)
     return finished(name, dataset, header, source)
 
 
 def _restack(dataset: Dataset, values: np.ndarray) -> None:
-    """Stores the frames along the normal. highdicom stores them against it, and dcmqi then mirrors the map."""
+    """Frames go along the normal. highdicom stores them against it, and dcmqi then mirrors the map."""
     frames = dataset.PerFrameFunctionalGroupsSequence[::-1]
     for number, frame in enumerate(frames, 1):
         frame.FrameContentSequence[0].DimensionIndexValues = number

@@ -63,7 +63,8 @@ def test_dcmqi_reads_the_maps_back(written, posture, program, tmp_path):
         return itk_volume(tmp_path / f"{name}-pmap.nrrd")
 
     probability = read("probability")
-    assert_same_voxels_in_the_same_place(probability, case.probability)
+    padded = np.where(np.isnan(case.probability.array), -1.0 * case.gland.array, case.probability.array)
+    assert_same_voxels_in_the_same_place(probability, case.probability.with_array(padded))
     assert centre_lps_mm(probability.with_array(probability.array > 0.5)) == ON_THE_LEFT
     adc = read("adc")
     np.testing.assert_allclose(adc.array, case.maps["adc"].volume.resampled(adc.grid).array, atol=0.5)

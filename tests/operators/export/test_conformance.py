@@ -12,7 +12,15 @@ from pydicom import DataElement, config
 from prostate_cad.operators.domain.own_objects import is_ours
 from prostate_cad.operators.domain.parameters import UNITS
 from prostate_cad.operators.export.series import series_uids
-from support.measured import DOZEN, as_multiframe, classified, exported, only, validator_errors
+from support.measured import (
+    DOZEN,
+    as_multiframe,
+    classified,
+    exported,
+    only,
+    partly_assessed,
+    validator_errors,
+)
 
 CODES_AND_UNITS = {
     "probability": ("111047", "1"),
@@ -114,6 +122,8 @@ def test_each_parameter_has_its_code_and_unit(program, tmp_path):
         quantity = mapping.QuantityDefinitionSequence[0].ConceptCodeSequence[0]
         found[name] = (quantity.CodeValue, mapping.MeasurementUnitsCodeSequence[0].CodeValue)
         assert dataset.pixel_array.dtype == np.float32
+        assert np.isfinite(dataset.pixel_array).all()
+        assert (dataset.pixel_array == dataset.FloatPixelPaddingValue).all() == (name == "kep")
     assert found == CODES_AND_UNITS
 
 
@@ -209,3 +219,14 @@ def test_the_name_is_kept_byte_for_byte_in_the_character_set_of_the_study(charac
         assert dataset.PatientName == name
     texts = [e.value for e in objects(case)["measurements"].iterall() if e.keyword == "TextValue"]
     assert "A warning about 10^-3 mm2/s - and 5 deg." in texts
+
+
+def test_the_declared_padding_is_just_what_was_not_assessed(tmp_path):
+    case = partly_assessed(classified(**TINY))
+    benign = case.probability.with_array(case.probability.array * 0)
+    case = exported(replace(case, probability=benign), tmp_path, **only("probability_map"))
+    dataset = objects(case)["probability"]
+    values = dataset.pixel_array
+    padding = (values >= dataset.FloatPixelPaddingValue) & (values <= dataset.FloatPixelPaddingRangeLimit)
+    assert np.array_equal(padding, np.isnan(benign.array))
+    assert np.array_equal(values == -1, padding & case.gland.array)
