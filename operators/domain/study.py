@@ -98,7 +98,7 @@ class Instance:
     frame_of_reference: str = ""
     field_strength_t: float | None = None
     own: bool = False
-    frames: tuple[Frame | None, ...] = ()  # None is a frame in colour, or with no place in the patient.
+    frames: tuple[Frame | None, ...] = ()  # None is in colour, or lacks its pixels or its place.
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,12 +112,6 @@ class Series:
     @property
     def uid(self) -> str:
         return self.first.series_uid
-
-    @property
-    def name(self) -> str:
-        """For messages. It leaves out the description, which is free text."""
-        number = self.first.series_number
-        return "a series with no number" if number is None else f"series {number}"
 
 
 @dataclass(frozen=True, eq=False)

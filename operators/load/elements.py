@@ -39,7 +39,7 @@ class Walker:
     def walk(
         self, data: bytes, at: int, into: Elements, stop: int = NO_STOP, depth: int = 0
     ) -> tuple[int, int, int]:
-        """Fills `into` up to the first tag from `stop` on, and gives that tag and its value's offset and length.
+        """Fills `into` up to the first tag from `stop` on. Gives that tag, and its value's offset and length.
 
         At the end of `data` the tag is 0.
         """

@@ -15,6 +15,7 @@ from ..domain.study import Listing
 from .limits import MAX_FILES_IN_ZIP
 
 READ_ERRORS = (OSError, EOFError, KeyError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error)
+SYSTEM_FOLDERS = ("lost+found", "System Volume Information", "$RECYCLE.BIN", ".Trashes", ".Spotlight-V100")
 ZIP64_END = b"PK\x06\x06"
 ZIP_TAIL_BYTES = 66_000  # The end records, and the longest comment.
 
@@ -40,23 +41,26 @@ class File(NamedTuple):
 
 
 def folders(root: Path, exclude: Path | None = None) -> Iterator[list[File] | DataError]:
-    """The files of each folder under `root`, zips included, in a fixed order. A bad zip gives its error."""
+    """The files of each folder and zip under `root`, in a fixed order. What cannot be opened is an error."""
     if root.is_file():
         yield from _zip_folders(root) if _is_zip(root) else [_on_disk(root.parent, [root.name])]
         return
     seen = {exclude.resolve()} - {root.resolve()} if exclude else set()
-    for name, children, names in os.walk(root, followlinks=True):
+    closed: list[OSError] = []
+    for name, children, names in os.walk(root, onerror=closed.append, followlinks=True):
         folder = Path(name)
         if folder.resolve() in seen:
             children.clear()
             continue
         seen.add(folder.resolve())
-        children.sort()
+        children[:] = sorted(child for child in children if child not in SYSTEM_FOLDERS)
         files = _on_disk(folder, sorted(names))
         zips = [file for file in files if file.name.lower().endswith(".zip") and file.name[:2] != "._"]
         yield [file for file in files if not file.name.lower().endswith(".zip")]
         for file in zips:
             yield from _zip_folders(folder / file.name)
+    if closed:
+        yield DataError(f"Folders of the input cannot be opened ({closed[0].strerror}): {len(closed)}.")
 
 
 def listed_files(listing: Listing) -> list[File]:
@@ -133,7 +137,7 @@ def _archive(path: Path) -> zipfile.ZipFile:
     return _open_archive(path, (status.st_mtime_ns, status.st_size, os.getpid()))
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=4)
 def _open_archive(path: Path, _identity: tuple[int, ...]) -> zipfile.ZipFile:
     """Kept open, since opening reads the whole directory. A forked process must not share the position."""
     return zipfile.ZipFile(path)

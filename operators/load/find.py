@@ -11,7 +11,8 @@ from ..domain.study import Instance, Listing, StudyFiles, folder_name
 from .files import File, folders
 from .instance import Identity, read_identity, read_instance
 
-KEPT_HEADERS = 5000
+MOST_KEPT_FRAMES = 20_000
+NO_STUDY = "The input holds no DICOM study: it must be a folder or a zip with DICOM files."
 SHARED_UID = "Files of another patient carry this StudyInstanceUID too, and were kept apart."
 
 Owner = tuple[str, str]  # The StudyInstanceUID and the patient.
@@ -36,7 +37,9 @@ class _Search:
     def __init__(self) -> None:
         self.studies: dict[Owner, _Found] = defaultdict(_Found)
         self.kept: list[Instance] | None = []
+        self.unowned = 0
         self._first: Owner | None = None
+        self._kept_frames = 0
 
     def add(self, files: list[File]) -> None:
         """The files of one folder."""
@@ -52,21 +55,24 @@ class _Search:
                 self._keep(owner, instance)
             elif instance.damaged:
                 strays.append((file, instance))
+        # A file that is cut off before it says whose it is belongs with the rest of its folder.
+        if len(by_owner) == 1:
+            (owner,) = by_owner
+            for file, instance in strays:
+                by_owner[owner].append(file)
+                self._keep(owner, instance)
+        else:
+            self.unowned += len(strays)
         for owner, owned in by_owner.items():
-            if (
-                len(by_owner) == 1
-            ):  # A file that is cut off before it says whose it is belongs with its folder.
-                for file, instance in strays:
-                    owned.append(file)
-                    self._keep(owner, instance)
             self.studies[owner].add(owned)
 
     def _keep(self, owner: Owner, instance: Identity | Instance) -> None:
         self._first = self._first or owner
-        if self.kept is not None and (owner != self._first or len(self.kept) >= KEPT_HEADERS):
-            self.kept = None
         if self.kept is not None and isinstance(instance, Instance):
             self.kept.append(instance)
+            self._kept_frames += len(instance.frames) or 1
+        if owner != self._first or self._kept_frames > MOST_KEPT_FRAMES:
+            self.kept = None
 
 
 def find_studies(path: Path, exclude: Path | None = None) -> list[StudyFiles]:
@@ -83,8 +89,12 @@ def find_studies(path: Path, exclude: Path | None = None) -> list[StudyFiles]:
             faults.append(str(files))
         else:
             search.add(files)
+    unowned = (
+        f"Files of the input are too damaged to show their study, or cannot be opened: {search.unowned}."
+    )
     if not search.studies:
-        raise DataError(faults[0] if faults else "The input holds no DICOM study.")
+        raise DataError(faults[0] if faults else unowned if search.unowned else NO_STUDY)
+    warnings = (unowned,) if search.unowned else ()
 
     patients: dict[str, list[_Found]] = defaultdict(list)
     for (uid, _), found in sorted(search.studies.items(), key=lambda item: (item[0][0], -item[1].count)):
@@ -94,7 +104,7 @@ def find_studies(path: Path, exclude: Path | None = None) -> list[StudyFiles]:
             uid=folder_name(uid) + (f"_{place}" if place > 1 else ""),
             listings=tuple(found.listings),
             fingerprint=found.fingerprint.hex(),
-            warnings=(SHARED_UID,) if len(sharing) > 1 else (),
+            warnings=(*warnings, SHARED_UID) if len(sharing) > 1 else warnings,
             instances=tuple(search.kept or ()),
         )
         for uid, sharing in patients.items()

@@ -56,6 +56,7 @@ def _instance(parsed: Parsed, file: File) -> Instance:
     measurable = parsed.pixel_length != UNDEFINED_LENGTH and parsed.syntax != DeflatedExplicitVRLittleEndian
     short = bool(has_pixels and measurable and parsed.pixel_offset + parsed.pixel_length > file.size)
     identity = _identity(parsed)
+    emptied = (None,) if header.text("SOPClassUID") in MR_IMAGE_CLASSES and not identity.damaged else ()
     return Instance(
         source=Stored.of(file, parsed),
         folder=file.folder,
@@ -76,7 +77,7 @@ def _instance(parsed: Parsed, file: File) -> Instance:
         body_part=header.text("BodyPartExamined"),
         frame_of_reference=header.text("FrameOfReferenceUID"),
         field_strength_t=_tesla(header.number("MagneticFieldStrength") or 0),
-        frames=read_frames(header) if has_pixels else (),
+        frames=read_frames(header) if has_pixels else emptied,
     )
 
 

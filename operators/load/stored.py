@@ -9,13 +9,16 @@ from typing import Any
 import numpy as np
 from pydicom import Dataset, dcmread
 from pydicom.pixels.decoders.base import get_decoder
-from pydicom.uid import UID
+from pydicom.uid import UID, DeflatedExplicitVRLittleEndian
 
 from ..domain.errors import DataError
 from .elements import UNDEFINED_LENGTH
 from .files import File
 from .limits import MAX_FILE_BYTES
 from .part10 import Parsed, inflated
+
+SLACK_BYTES = 1024**2  # Compression can enlarge an image.
+SEQUENCE_END = b"\xfe\xff\xdd\xe0"
 
 # pydicom quotes the values that it finds fault with, and one may be the patient's name.
 warnings.filterwarnings("ignore", module="pydicom")
@@ -60,9 +63,9 @@ class Stored:
         if decoder.is_native and self.length not in (size, size + size % 2):
             raise DataError("damaged: its pixels do not have the size that its header gives")
         try:
-            data = inflated(self.file.read(self.file.size), self.syntax, self.offset + size)
+            data = inflated(self._read(self.offset + 2 * size + SLACK_BYTES), self.syntax, self.offset + size)
             end = None if self.length == UNDEFINED_LENGTH else self.offset + self.length
-            if end is None and b"\xfe\xff\xdd\xe0" not in data[-4096:]:
+            if end is None and data.rfind(SEQUENCE_END, self.offset) < 0:
                 raise EOFError
             source = memoryview(data)[self.offset : end] if decoder.is_native else data[self.offset : end]
             return decoder.as_array(source, **self.layout)[0].reshape(shape)
@@ -71,9 +74,14 @@ class Stored:
         except Exception as error:  # Each codec has errors of its own.
             raise DataError("cut off or damaged") from error
 
+    def _read(self, count: int) -> bytes:
+        return self.file.read(min(count, self.file.size))
+
     def dataset(self, *, whole: bool = False) -> Dataset:
+        deflated = self.syntax == DeflatedExplicitVRLittleEndian
         try:
-            return dcmread(BytesIO(self.file.read(self.file.size)), stop_before_pixels=not whole, force=True)
+            data = self._read(self.file.size if whole or deflated else self.offset)
+            return dcmread(BytesIO(data), stop_before_pixels=not whole, force=True)
         except MemoryError:
             raise
         except Exception as error:

@@ -8,10 +8,12 @@ from .chooser import Chooser
 from .diffusion import choose_diffusion
 from .dynamic import choose_dynamic
 from .extras import choose_echoes, choose_ready_maps, choose_spectroscopy
+from .losses import losses
 from .options import SelectOptions
 from .organ import mentions_prostate, why_not_prostate_mr
-from .roles import ROLES
+from .phrases import series_named
 from .selection import Selection
+from .t1 import choose_t1
 from .t2w import choose_t2w, is_prostate_protocol
 
 UNNAMED = "Nothing says that the study is of the prostate, and it"
@@ -33,8 +35,7 @@ def choose(
         for series in study.series
         if series not in used
     }
-    for role, choice in selection.choices.items():
-        selection.warnings += filter(None, (_short_of_files(role, series) for series in choice.series))
+    selection.warnings += losses(study, selection)
     return selection
 
 
@@ -59,13 +60,21 @@ def _choose(chooser: Chooser) -> None:
 
     t2w = choose_t2w(chooser)
     if t2w is None:
-        damaged = [series.name for series in chooser.study.series if series.first.damaged]
-        raise lacking("has no axial T2w" + (f" that can be read; {damaged[0]} is damaged" if damaged else ""))
+        damaged = [series for series in chooser.study.series if series.first.damaged]
+        aside = f" that can be read, and the files of {series_named(damaged)} are damaged" if damaged else ""
+        raise lacking(f"has no axial T2w{aside}")
     if not prostate and not is_prostate_protocol(t2w):
         raise lacking("has no T2w with a small field of view")
     elsewhere = [stack for stack in chooser.free if stack.diffusion or stack.kind == "adc"]
     chooser.keep_with(t2w)
-    for step in (choose_diffusion, choose_dynamic, choose_echoes, choose_ready_maps, choose_spectroscopy):
+    for step in (
+        choose_diffusion,
+        choose_dynamic,
+        choose_t1,
+        choose_echoes,
+        choose_ready_maps,
+        choose_spectroscopy,
+    ):
         step(chooser)
     if not chooser.selection.choices.keys() & {"adc", "dwi"}:
         passed_over = chooser.selection.passed_over
@@ -81,16 +90,5 @@ def _no_role(chooser: Chooser, series: Series) -> str:
     if chooser.by_series[series]:
         return "the study is not analysed" if chooser.selection.refusal else "its acquisition fits no role"
     if any(instance.frames for instance in series.instances):
-        return "its images are in colour, or have no place in the patient"
+        return "its images are in colour, or lack pixels or a place in the patient"
     return "its files are damaged" if series.first.damaged else "it holds no images"
-
-
-def _short_of_files(role: str, series: Series) -> str | None:
-    """A file lost at either end of a stack leaves no gap in space, but it may leave one in the numbers."""
-    which = f"The {ROLES[role]} ({series.name})"
-    if unplaced := sum((one.damaged and not one.frames) or None in one.frames for one in series.instances):
-        return f"{which} has files that are damaged or have no place in the patient, which were left out: {unplaced}."
-    numbers = {instance.number or 0 for instance in series.instances}
-    if role == "t2w" and min(numbers) > 1 and len(numbers) < max(numbers) < 1.5 * len(numbers):
-        return f"{which} has {len(numbers)} images that are numbered up to {max(numbers)}: its end may be missing."
-    return None

@@ -8,16 +8,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..domain.errors import DataError
-from ..domain.study import Study
+from ..domain.study import Series, Study
 from .choices import named_series
 from .kinds import COMPUTED, MAPS, SIGNAL
 from .options import SelectOptions
 from .organ import contains, far_part
+from .phrases import series_named
 from .roles import ROLES
 from .selection import Choice, Part, Selection
 from .stacks import Stack, stacks_of
 
 MIN_SLICES = 3
+PARALLEL_COSINE = 0.8
 # Points about the middle of the T2w, where the gland is taken to lie.
 GLAND_PROBES_MM = np.array(list(product((-20, -10, 0, 10, 20), (-20, 0, 20), (-20, 0, 20))))[:, ::-1]
 
@@ -43,6 +45,7 @@ class Chooser:
             stack for stacks in self.by_series.values() for stack in stacks if self._may_stand(stack)
         ]
         self.covers = Merit("covers more of the T2w's middle", lambda stack: round(self._coverage(stack) * 2))
+        self.parallel = Merit("lies in the plane of the T2w", self._is_parallel)
 
     def stacks_for(self, role: str, fits: Callable[[Stack], bool]) -> list[Stack]:
         """The free stacks that fit. If the user named series: those that fit, or else the largest of each."""
@@ -53,7 +56,7 @@ class Chooser:
             own = self.by_series[series]
             if not own:
                 raise DataError(
-                    f"--series {role} names {series.name}, which has no images that can be placed."
+                    f"--series {role} names {series_named([series])}, which has no images that can be placed."
                 )
             stacks += [stack for stack in own if fits(stack)] or [max(own, key=lambda one: len(one.images))]
         return stacks
@@ -74,12 +77,19 @@ class Chooser:
         return winner
 
     def sound(self, role: str, stacks: Iterable[Stack]) -> list[Stack]:
-        """Those that form a volume."""
-        stacks = list(stacks)
+        """Those that form a volume, and show the place that the T2w shows."""
+        kept = []
         for stack in stacks:
-            if stack.lattice.fault:
+            free = role not in self.named
+            if free and len(stack.lattice.slices) < MIN_SLICES:
+                self.pass_over(stack, "it has too few parallel slices")
+            elif stack.lattice.fault:
                 self.give_up(role, stack, stack.lattice.fault)
-        return [stack for stack in stacks if not stack.lattice.fault]
+            elif free and not self._coverage(stack):
+                self.pass_over(stack, "it does not cover the middle of the T2w")
+            else:
+                kept.append(stack)
+        return kept
 
     def give(self, role: str, parts: Sequence[Part], reason: str) -> None:
         series = tuple(dict.fromkeys(one for part in parts for one in part.stack.series))
@@ -98,27 +108,29 @@ class Chooser:
             self.selection.passed_over[series] = why
 
     def keep_with(self, t2w: Stack) -> None:
-        """From now on, only stacks that show the same place as the T2w stand."""
+        """From now on, only stacks in the T2w's frame of reference stand."""
+        self._t2w = t2w
         self._probes = t2w.grid.to_lps_mm((np.array(t2w.grid.shape) - 1) / 2) + GLAND_PROBES_MM
         kept = []
         for stack in self.free:
-            if not self.same_space(stack, t2w):
+            if not self.same_space(stack.series[0], t2w.series[0]):
                 self.pass_over(stack, "it has another frame of reference than the T2w")
-            elif not stack.lattice.fault and not self._coverage(stack):
-                self.pass_over(stack, "it does not cover the middle of the T2w")
             elif stack is not t2w:
                 kept.append(stack)
         self.free = kept
 
-    def same_space(self, one: Stack, other: Stack) -> bool:
+    def same_space(self, one: Series, other: Series) -> bool:
         """Some anonymisers give each series a frame of reference of its own. It then says nothing."""
-        spaces = {stack.series[0].first.frame_of_reference for stack in (one, other)} - {""}
+        spaces = {one.first.frame_of_reference, other.first.frame_of_reference} - {""}
         return len(spaces) < 2 or self._spaces_say_nothing
 
     @cached_property
     def _spaces_say_nothing(self) -> bool:
         spaces = [series.first.frame_of_reference for series, stacks in self.by_series.items() if stacks]
         return len(set(spaces)) == len(spaces)
+
+    def _is_parallel(self, stack: Stack) -> bool:
+        return abs(stack.grid.axes[:, 0] @ self._t2w.grid.axes[:, 0]) > PARALLEL_COSINE
 
     def _coverage(self, stack: Stack) -> float:
         indices = stack.grid.to_index(self._probes)
@@ -136,8 +148,6 @@ class Chooser:
             why = f"its body part is {part}"
         elif stack.kind not in (SIGNAL, COMPUTED, *MAPS):
             why = f"it is {stack.kind}"
-        elif len(stack.lattice.slices) < MIN_SLICES:
-            why = "it has too few parallel slices"
         else:
             return True
         self.pass_over(stack, why)

@@ -20,7 +20,9 @@ MAX_DWI_DIRECTIONS = 5
 def choose_diffusion(chooser: Chooser) -> None:
     acquired = _acquired(chooser)
     maps = chooser.sound("adc", chooser.stacks_for("adc", lambda stack: stack.kind == "adc"))
-    wanted = [_source(adc, acquired) for adc in maps] if "adc" in chooser.named else []
+    stacks = (stack for own in chooser.by_series.values() for stack in own)
+    sources = [*acquired, *(stack for stack in stacks if _is_acquired(stack) and len(b_shells(stack)) > 1)]
+    wanted = [_source(adc, sources) for adc in maps] if "adc" in chooser.named else []
     finer = Merit(
         "has finer voxels", lambda one: -round(one.pixel_mm * float(one.grid.spacing_mm[0]) ** 0.5 * 2)
     )
@@ -30,6 +32,7 @@ def choose_diffusion(chooser: Chooser) -> None:
         acquired,
         [
             Merit("is the source of the chosen ADC map", lambda one: one in wanted),
+            chooser.parallel,
             chooser.covers,
             whole,
             Merit("is not a tensor acquisition", lambda one: _directions(one) <= MAX_DWI_DIRECTIONS),
@@ -46,14 +49,16 @@ def choose_diffusion(chooser: Chooser) -> None:
     def belonging(role: str, stacks: list[Stack]) -> list[Stack]:
         """What was made from another DWI would not move with this one."""
         foreign = [
-            one for one in stacks if role not in chooser.named and _source(one, acquired) not in (None, dwi)
+            one for one in stacks if role not in chooser.named and _source(one, sources) not in (None, dwi)
         ]
         for stack in foreign:
             chooser.pass_over(stack, "it was made from another DWI than the chosen one")
         return [stack for stack in stacks if stack not in foreign]
 
     with_dwi = Merit("lies on the grid of the DWI", lambda one: bool(dwi and dwi.in_line_with(one)))
-    if adc := chooser.best("adc", belonging("adc", maps), [chooser.covers, with_dwi, finer, LATER]):
+    if adc := chooser.best(
+        "adc", belonging("adc", maps), [chooser.parallel, chooser.covers, with_dwi, finer, LATER]
+    ):
         chooser.give("adc", [Part(adc, adc.slots())], "marked as an ADC map")
 
     used = dwi.series if dwi else ()
@@ -102,11 +107,13 @@ def _median_b(images: list[Image]) -> float:
     return images[len(images) // 2].frame.b_s_mm2 or 0.0
 
 
+def _is_acquired(stack: Stack) -> bool:
+    return stack.diffusion and stack.kind != COMPUTED
+
+
 def _acquired(chooser: Chooser) -> list[Stack]:
     """Stacks of several b-values. Failing those, series of one b-value each that are otherwise alike."""
-    stacks = chooser.sound(
-        "dwi", chooser.stacks_for("dwi", lambda one: one.diffusion and one.kind != COMPUTED)
-    )
+    stacks = chooser.sound("dwi", chooser.stacks_for("dwi", _is_acquired))
     several = [stack for stack in stacks if len(b_shells(stack)) > 1]
     single = [stack for stack in stacks if stack not in several]
     for family in [] if several else families(single, lambda one: (one.frame.tr_ms, one.frame.te_ms)):

@@ -14,20 +14,25 @@ SPECTROSCOPY_CLASS = "1.2.840.10008.5.1.4.1.1.4.2"
 
 
 def choose_echoes(chooser: Chooser) -> None:
-    """One series of several spin echoes, or like series of one echo each."""
     stacks = chooser.stacks_for("echoes", _is_spin_echo)
-    found = [stack for stack in stacks if len(_echo_times(stack)) >= MIN_ECHOES]
-    single = [stack for stack in stacks if stack not in found]
-    for family in families(single, lambda stack: stack.frame.tr_ms):
-        found.append(joined(list({one.frame.te_ms: one for one in sorted(family, key=LATER.score)}.values())))
-    fitting = [stack for stack in found if _spans_decay(_echo_times(stack))]
-    if found and not fitting and "echoes" in chooser.named:
-        chooser.give_up("echoes", found[0], f"a T2 map needs {MIN_ECHOES} echo times, short and long")
+    fitting = echo_sets(stacks)
+    if stacks and not fitting and "echoes" in chooser.named:
+        chooser.give_up("echoes", stacks[0], f"a T2 map needs {MIN_ECHOES} echo times, short and long")
     more = Merit("has more echoes", lambda stack: len(_echo_times(stack)))
     if best := chooser.best("echoes", chooser.sound("echoes", fitting), [chooser.covers, more, LATER]):
         echoes = best.grouped(lambda image: image.frame.te_ms)
         parts = [Part(best, best.slots(echoes[te_ms]), te_ms) for te_ms in _echo_times(best)]
         chooser.give("echoes", parts, f"spin echoes at {listed(_echo_times(best))} ms")
+
+
+def echo_sets(stacks: list[Stack]) -> list[Stack]:
+    """Each series of several spin echoes, and each run of like series of one echo each."""
+    stacks = list(filter(_is_spin_echo, stacks))
+    found = [stack for stack in stacks if stack.repeats >= MIN_ECHOES]
+    single = [stack for stack in stacks if stack.repeats < MIN_ECHOES]
+    for family in families(single, lambda stack: (stack.frame.tr_ms, stack.protocol_name)):
+        found.append(joined(list({one.frame.te_ms: one for one in sorted(family, key=LATER.score)}.values())))
+    return [stack for stack in found if _spans_decay(_echo_times(stack))]
 
 
 def choose_ready_maps(chooser: Chooser) -> None:
@@ -39,8 +44,13 @@ def choose_ready_maps(chooser: Chooser) -> None:
 
 
 def choose_spectroscopy(chooser: Chooser) -> None:
-    series = chooser.named.get("spectroscopy", chooser.study.series)
-    found = tuple(one for one in series if any(i.sop_class == SPECTROSCOPY_CLASS for i in one.instances))
+    space = chooser.selection.choices["t2w"].series[0]
+    found = tuple(
+        series
+        for series in chooser.named.get("spectroscopy", chooser.study.series)
+        if any(one.sop_class == SPECTROSCOPY_CLASS for one in series.instances)
+        and ("spectroscopy" in chooser.named or chooser.same_space(series, space))
+    )
     if found:
         chooser.selection.choices["spectroscopy"] = Choice(found, "MR Spectroscopy objects")
 

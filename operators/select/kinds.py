@@ -62,9 +62,11 @@ def kind_of(frame: Frame, description: str) -> str:
 def _kind(
     image_type: frozenset[str], quantity: str, sequence_name: str, weighted: bool, description: str
 ) -> str:
-    if quantity:
-        known = (QUANTITIES[code] for code in quantity.split() if code in QUANTITIES)
-        return next(known, "a map of another quantity")
+    for code in quantity.split():
+        if code in QUANTITIES:
+            return QUANTITIES[code]
+    if quantity and "ORIGINAL" not in image_type:
+        return "a map of another quantity"
     for kind, words in BY_IMAGE_TYPE:
         if image_type & words:
             return kind

@@ -1,5 +1,6 @@
 """Puts parallel images on a grid. A lost slice stays a gap: nothing is ever restacked."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -15,6 +16,8 @@ DRIFT_TOLERANCE = 0.5  # Of a pixel.
 SAME_COSINE = 2e-3
 SAME_PIXEL_MM = 1e-3
 MAX_SLICES_PER_FOUND = 3
+MAX_IMAGE_SIDE = 4096
+MAX_VOLUME_VOXELS = 100_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,18 +56,24 @@ def _lattice(
     indices = np.append(0, np.cumsum(np.round(gaps / step))).astype(int)
     step = heights[-1] / indices[-1] if indices[-1] else step
 
+    shape = int(indices[-1]) + 1, *plane.shape
     fault = None
-    if np.abs(offsets - np.outer(heights, normal)).max() > DRIFT_TOLERANCE * min(plane.spacing_mm):
+    if max(plane.shape) > MAX_IMAGE_SIDE:
+        fault = "its images have {} × {} pixels, more than the limit of {} a side".format(
+            *plane.shape, MAX_IMAGE_SIDE
+        )
+    elif np.abs(offsets - np.outer(heights, normal)).max() > DRIFT_TOLERANCE * min(plane.spacing_mm):
         fault = "its slices are shifted against each other"
     elif np.abs(heights - indices * step).max() > max(SPACING_TOLERANCE * step, SAME_SLICE_MM):
         fault = "its slices are unevenly spaced"
     elif indices[-1] >= MAX_SLICES_PER_FOUND * len(set(indices)):
         fault = "most of its slices are missing"
+    elif math.prod(shape) > MAX_VOLUME_VOXELS:
+        fault = f"it has {math.prod(shape):,} voxels, more than the limit of {MAX_VOLUME_VOXELS:,}"
     affine = np.eye(4)
     row_mm, column_mm = plane.spacing_mm
     affine[:3] = np.column_stack([normal * step, down_column * row_mm, along_row * column_mm, ordered[0]])
-    grid = Grid((int(indices[-1]) + 1, *plane.shape), affine)
-    return Lattice(grid, dict(zip(ordered, indices.tolist(), strict=True)), fault)
+    return Lattice(Grid(shape, affine), dict(zip(ordered, indices.tolist(), strict=True)), fault)
 
 
 def _step(gaps: np.ndarray, thickness_mm: float | None, declared_mm: float | None) -> float:

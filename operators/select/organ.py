@@ -16,16 +16,18 @@ TEXTS = (
     "PerformedProcedureStepDescription",
 )
 PROSTATE = re.compile(
-    r"pr[oó]st[aá]t|\bprost\b|pi-?rads|простат|предстат|προστ[αά]τ|前立腺|前列腺|攝護腺|전립선|stercz|eturauha"
+    r"pr[oó]st[aá]t|\bprost\b|pi-?rads|stercz|eturauha"
+    r"|простат|предстат|προστ[αά]τ|前立腺|前列腺|攝護腺|전립선"
 )
 # As BodyPartExamined spells them. Scanners often call a prostate study PELVIS, ABDOMEN, HIP or BODY.
 FAR_PARTS = re.compile(
     r"brain|head|skull|neck|orbit|pituitary|\biac\b|jaw|tmj|[ct]-?spine|chest|thorax|breast|heart|lung|liver"
-    r"|pancreas|shoulder|arm\b|elbow|wrist|hand\b|finger|knee|\bleg|ankle|foot|extremity|uterus|cervix|ovary|fetus"
+    r"|pancreas|shoulder|arm\b|elbow|wrist|hand\b|finger|knee|\bleg|ankle|foot|extremity"
+    r"|uterus|cervix|ovary|fetus"
 )
 OTHER_ORGANS = re.compile(
-    r"\b(brain|head|neuro|neck|breast|mamma|cardiac|heart|liver|leber|mrcp|pancrea|kidney|renal|rect(um|al)|fistul"
-    r"|bladder|uter(us|ine)|cervi|spine|[ctls]spine|lumbar|shoulder|knee|ankle|wrist|hips?\b)"
+    r"\b(brain|head|neuro|neck|breast|mamma|cardiac|heart|liver|leber|mrcp|pancrea|kidney|renal"
+    r"|rect(um|al)|fistul|bladder|uter(us|ine)|cervi|spine|[ctls]spine|lumbar|shoulder|knee|ankle|wrist|hips?\b)"
 )
 
 
@@ -45,7 +47,7 @@ def far_part(body_part: str, options: SelectOptions) -> str | None:
 
 
 def names_prostate(headers: Iterable[Dataset], options: SelectOptions) -> bool:
-    """Whether the header of any MR series says that it is of the prostate. It needs only `TEXTS` and Modality."""
+    """Whether the header of any MR series names the prostate. It needs only `TEXTS` and Modality."""
     return any(
         header.get("Modality") == "MR"
         and not far_part(str(header.get("BodyPartExamined", "")), options)
@@ -76,7 +78,5 @@ def why_not_prostate_mr(
     if organ := OTHER_ORGANS.search(" ".join([*body_parts, *descriptions]).casefold().replace("_", " ")):
         return f"The study is not of the prostate: it is described as '{organ[0]}'."
     if sex.upper() == "F":
-        return (
-            "The study is not of the prostate: the patient is female, and no description names the prostate."
-        )
+        return "The study is not of the prostate: the patient is female."
     return None

@@ -31,13 +31,13 @@ def timed_phases(stack: Stack) -> list[Part] | None:
         known = {image: time for image, time in times.items() if time is not None}
         if len(known) < MIN_FILL * len(times):
             continue
-        timed = [
-            (median(own), images)
-            for images in labelled or _by_time(stack, known)
-            if (own := [known[image] for image in images if image in known])
-        ]
-        timed.sort(key=lambda phase: phase[0])
-        if len(timed) > 1 and all(_follows(*pair) for pair in pairwise(timed)):
+        phases = labelled or _by_time(stack, known)
+        by_time: dict[float, list[Image]] = defaultdict(list)  # A phase that is stored twice is one.
+        for images in phases:
+            if own := [known[image] for image in images if image in known]:
+                by_time[median(own)] += images
+        timed = sorted(by_time.items())
+        if len(timed) >= max(len(phases) / 2, 2) and all(_follows(*pair) for pair in pairwise(timed)):
             return [Part(stack, stack.slots(images), time - timed[0][0]) for time, images in timed]
     return None
 
@@ -70,7 +70,7 @@ def _by_label(stack: Stack) -> list[list[Image]] | None:
 
 
 def _by_time(stack: Stack, times: dict[Image, float]) -> list[list[Image]]:
-    """For a time on each slice. The fullest slice, and of those the first acquired, marks where phases start."""
+    """For a time on each slice. Of the fullest slices, the first acquired marks where phases start."""
     slots = [slot for slot in stack.slots(times) if slot]
     series = [sorted({times[image] for image in slot}) for slot in slots]
     starts = np.array(max(series, key=lambda own: (len(own), -own[0])))

@@ -64,8 +64,7 @@ class _Reader:
             yield
             self.roles.add(role)
         except DataError as error:
-            name = choice.stack.name if choice.parts else choice.series[0].name
-            self.warnings.append(f"The {ROLES[role]} in {name} was left out: {error}.")
+            self.warnings.append(f"The {ROLES[role]} in {choice.name} was left out: {error}.")
 
     def read(self, role: str, choice: Choice) -> None:
         parts = choice.parts
@@ -92,6 +91,8 @@ class _Reader:
         else:
             objects = [one for series in choice.series for one in series.instances]
             spectra = [one for one in objects if one.sop_class == SPECTROSCOPY_CLASS and not one.damaged]
+            if not spectra:
+                raise DataError("its files are cut off or damaged")
             self.fields[role] = tuple(one.source.dataset(whole=True) for one in spectra)
 
     def _volumes(self, role: str, parts: Sequence[Part]) -> list[Volume]:

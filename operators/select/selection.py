@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from ..domain.errors import CadError
 from ..domain.study import Series
+from .phrases import series_named
 from .stacks import Slots, Stack
 
 
@@ -26,6 +27,10 @@ class Choice:
     @property
     def stack(self) -> Stack:
         return self.parts[0].stack
+
+    @property
+    def name(self) -> str:
+        return series_named(self.series)
 
 
 @dataclass(eq=False)

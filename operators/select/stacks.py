@@ -1,5 +1,6 @@
 """Splits a series into stacks: parallel images of one kind. A role goes to a stack, or to several."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from ..domain.study import Frame, Instance, Plane, Series, Study
 from ..domain.volume import Grid
 from .kinds import COMPUTED, SIGNAL, kind_of
 from .lattice import Lattice, lattice_of, same_plane
+from .phrases import series_named
 
 DAY_S = 86_400
 RECENT_PLANES = 8
@@ -47,13 +49,16 @@ class Stack:
 
     @property
     def name(self) -> str:
-        first, last = self.series[0], self.series[-1]
-        numbers = first.first.series_number, last.first.series_number
-        return first.name if first is last or None in numbers else "series {} to {}".format(*numbers)
+        return series_named(self.series)
 
     @property
     def description(self) -> str:
         return self.series[0].first.description
+
+    @property
+    def protocol_name(self) -> str:
+        """The description without its numbers, which may count phases or echoes."""
+        return re.sub(r"[\d.]+", "", self.description)
 
     @cached_property
     def lattice(self) -> Lattice:

@@ -1,11 +1,13 @@
 """Chooses the axial T2w, on which everything else is laid."""
 
+import math
 import re
 
 import numpy as np
 
 from ..domain.errors import DataError
 from .chooser import LATER, ORIGINAL, Chooser, Merit
+from .extras import echo_sets
 from .kinds import SIGNAL
 from .phrases import numbered
 from .selection import Part
@@ -14,8 +16,9 @@ from .stacks import Stack
 MIN_TE_MS = 60.0
 MIN_TR_MS = 1000.0
 USUAL_TE_MS = 110.0
+TE_LEEWAY_MS = 45.0
 MIN_SLICES = 8
-MAX_PIXEL_MM = 2.0
+MAX_PIXEL_MM = 1.5
 MAX_SLICE_MM = 6.5
 USUAL_WIDTH_MM = 300.0
 USUAL_LENGTH_MM = 45.0
@@ -26,26 +29,7 @@ NAMED_T2 = re.compile(r"t2(?![ _]?(\*|star|map))", re.IGNORECASE)
 def choose_t2w(chooser: Chooser) -> Stack | None:
     stacks = chooser.stacks_for("t2w", lambda stack: _fits(chooser, stack))
     stacks = [_one_volume(stack) for stack in stacks]
-    diffusion = [stack for stack in chooser.free if stack.diffusion or stack.kind == "adc"]
-    fullest = max(map(_length_mm, stacks), default=0)
-    best = chooser.best(
-        "t2w",
-        stacks,
-        [
-            Merit("shares its frame of reference with diffusion images",
-                  lambda one: any(chooser.same_space(one, other) for other in diffusion)),
-            Merit("has no fat suppression", lambda one: not one.frame.technique & {"FS", "IR"}),
-            Merit("has a small field of view", lambda one: one.width_mm <= USUAL_WIDTH_MM),
-            Merit("is not a single-shot image", lambda one: "SS" not in one.frame.technique),
-            Merit("covers the length of a gland", lambda one: _length_mm(one) >= min(USUAL_LENGTH_MM, fullest)),
-            ORIGINAL,
-            Merit("has finer pixels", lambda one: -max(round(one.pixel_mm / FINE_PIXEL_MM + 0.49), 1)),
-            Merit("is a 2-D acquisition", lambda one: "3D" not in one.frame.technique),
-            Merit("has the usual echo time", lambda one: abs((one.frame.te_ms or 0) - USUAL_TE_MS) < 45),
-            Merit("was not cut short", lambda one: not _cut_short(one, stacks)),
-            LATER,
-        ],
-    )  # fmt: skip
+    best = chooser.best("t2w", stacks, _merits(chooser, stacks))
     if best is None:
         return None
     frame, slices = best.frame, best.grid.shape[0]
@@ -58,9 +42,34 @@ def choose_t2w(chooser: Chooser) -> Stack | None:
     chooser.give("t2w", [Part(best, best.slots())], reason)
     if frame.technique & {"FS", "IR"} or not is_prostate_protocol(best):
         chooser.selection.warnings.append(
-            f"The T2w ({best.name}) is fat-suppressed or has a wide field of view, unlike those that the models know."
+            f"The T2w ({best.name}) is fat-suppressed or wide, unlike those that the models know."
         )
     return best
+
+
+def _merits(chooser: Chooser, stacks: list[Stack]) -> list[Merit]:
+    diffusion = [stack.series[0] for stack in chooser.free if stack.diffusion or stack.kind == "adc"]
+    echoes = {series for stack in echo_sets(chooser.free) for series in stack.series}
+
+    def with_diffusion(stack: Stack) -> bool:
+        return any(chooser.same_space(stack.series[0], series) for series in diffusion)
+
+    return [
+        Merit("shares its frame of reference with diffusion images", with_diffusion),
+        Merit("has no fat suppression", lambda one: not one.frame.technique & {"FS", "IR"}),
+        Merit("has a small field of view", is_prostate_protocol),
+        Merit("is not a single-shot image", lambda one: "SS" not in one.frame.technique),
+        Merit("is not one of several echoes", lambda one: one.series[0] not in echoes),
+        Merit("covers the length of a gland", lambda one: _length_mm(one) >= USUAL_LENGTH_MM),
+        Merit("was not cut short", lambda one: not _cut_short(one, stacks)),
+        ORIGINAL,
+        Merit("has finer pixels", lambda one: -math.ceil(one.pixel_mm / FINE_PIXEL_MM)),
+        Merit("is a 2-D acquisition", lambda one: "3D" not in one.frame.technique),
+        Merit(
+            "has the usual echo time", lambda one: abs((one.frame.te_ms or 0) - USUAL_TE_MS) < TE_LEEWAY_MS
+        ),
+        LATER,
+    ]
 
 
 def is_prostate_protocol(t2w: Stack) -> bool:
@@ -85,7 +94,7 @@ def _fits(chooser: Chooser, stack: Stack) -> bool:
         why = "it is a localiser in several planes"
     elif _orientation(stack) != "axial":
         why = f"it is a {_orientation(stack)} T2w"
-    elif len({image.frame.te_ms for image in stack.images}) > 2:
+    elif echo_sets([stack]):
         return False
     elif len(stack.lattice.slices) < MIN_SLICES:
         why = "it has too few slices for the T2w"

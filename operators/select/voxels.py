@@ -12,7 +12,7 @@ from ..domain.volume import Box
 from .selection import Part
 from .stacks import Image
 
-MAX_IMAGE_SIDE = 4096
+MAX_REPEAT_RATIO = 1.5
 MAX_VOXELS = 400_000_000  # Of one role.
 WHOLE: Box = (slice(None),) * 3
 LOST = "missing"
@@ -33,9 +33,6 @@ def decode(parts: Sequence[Part], *, signal: bool, repeats: bool = False, box: B
     """
     grid = parts[0].stack.grid
     shape = len(parts), *grid.cropped(box).shape
-    if max(grid.shape[1:]) > MAX_IMAGE_SIDE:
-        size = "{} × {}".format(*grid.shape[1:])
-        raise DataError(f"its images have {size} pixels, more than the limit of {MAX_IMAGE_SIDE} a side")
     if (count := int(np.prod(shape, dtype=float))) > MAX_VOXELS:
         raise DataError(f"it has {count:,} voxels, more than the limit of {MAX_VOXELS:,}")
 
@@ -57,9 +54,12 @@ def decode(parts: Sequence[Part], *, signal: bool, repeats: bool = False, box: B
         for place, image in images:
             values = _rescaled(stored[image.index][box[1:]], image, signal)
             identity = (image.frame.direction, hash(values.tobytes()) if len(slots[place]) > 1 else 0)
-            if identity not in seen[place]:
-                _add(voxels.array[place], values, len(seen[place]))
-                seen[place].add(identity)
+            if identity in seen[place]:
+                continue
+            if seen[place] and not image.frame.direction and _unlike(voxels.array[place], values):
+                voxels.faults[place] = AMBIGUOUS
+            _add(voxels.array[place], values, len(seen[place]))
+            seen[place].add(identity)
 
     for volume in range(len(parts)):
         counts = {s: len(seen[volume, s]) for s in range(shape[1]) if (volume, s) not in voxels.faults}
@@ -81,6 +81,12 @@ def _rescaled(stored: np.ndarray, image: Image, signal: bool) -> np.ndarray:
     with np.errstate(all="ignore"):
         values = (stored * np.float64(slope) + intercept).astype(np.float32)
     return np.where(np.isfinite(values), values, np.float32(np.nan))
+
+
+def _unlike(one: np.ndarray, other: np.ndarray) -> bool:
+    """Too far apart to be repeats, as an unmarked map among the images is."""
+    darker, brighter = sorted([float(one.mean()), float(other.mean())])
+    return brighter > MAX_REPEAT_RATIO * darker
 
 
 def _add(mean: np.ndarray, values: np.ndarray, count: int) -> None:
