@@ -16,11 +16,13 @@ IMAGE_BLUR_MM = 0.8
 SAMPLES = 18_000  # In the box around the gland, whatever its size.
 BINS = 14
 SEARCHED_STARTS = 2
+SETTLED_TURN_DEG = 4.0  # A descent that turned further may have strayed, and does not spare one from nearby.
+FULL_OVERLAP = 0.7
 FIRST_STEP_MM = 1.5
 LAST_STEP_MM = 0.04
 RELAXATION = 0.6
 MAX_ITERATIONS = 40
-LEVER_MM = 15.0  # A turn weighs as much as the distance that it moves a point this far from the centre.
+LEVER_SAMPLES = 6  # A turn weighs as much as the distance that it moves a point this far from the centre.
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +45,7 @@ class Target:
         inside = gland.resampled(grid).array
         near = np.asarray(ndimage.distance_transform_edt(~inside, sampling=spacing_mm)) <= MARGIN_MM
         self._centre_lps_mm = grid.to_lps_mm(np.argwhere(inside)).mean(axis=0)
+        self._spacing_mm = float(spacing_mm)
         self._mask = Volume(near, grid)
         self._texture = Volume(np.nan_to_num(texture(t2w, T2W_BLUR_MM).resampled(grid).array) * near, grid)
 
@@ -51,28 +54,33 @@ class Target:
         pattern = texture(image.upright(), IMAGE_BLUR_MM)
         fixed, moving = self._texture.to_sitk(), pattern.to_sitk()
 
-        def information(transform: sitk.Transform) -> float:
+        def information(transform: sitk.Euler3DTransform) -> float:
+            # A sliver of overlap can match by chance, so it counts only for its size.
+            in_view = pattern.with_array(np.ones(pattern.grid.shape, bool)).moved(_motion(transform))
+            overlap = in_view.resampled(self._mask.grid).array[self._mask.array].mean()
             try:
-                return -self._method(transform).MetricEvaluate(fixed, moving)
+                return -self._method(transform).MetricEvaluate(fixed, moving) * min(overlap / FULL_OVERLAP, 1)
             except RuntimeError:  # An image is blank, or the two do not overlap.
                 return 0.0
 
-        shifts_mm = [np.zeros(3), *best_shifts_mm(self._texture, pattern, reach_mm, SEARCHED_STARTS)]
-        starts = [sitk.Euler3DTransform(self._centre_lps_mm.tolist(), 0, 0, 0, s.tolist()) for s in shifts_mm]
-        header_information = information(starts[0])
-        for transform in starts:
-            with suppress(RuntimeError):
-                self._method(transform).Execute(fixed, moving)
-        best = max(starts, key=information)
-        to_image = np.eye(4)
-        to_image[:3, :3] = np.reshape(best.GetMatrix(), (3, 3))
-        to_image[:3, 3] = best.TransformPoint((0.0, 0.0, 0.0))
+        def reached(end: sitk.Euler3DTransform, shift_mm: np.ndarray) -> bool:
+            near = np.linalg.norm(shift_mm - end.GetTranslation()) < self._spacing_mm
+            return bool(near) and _turn_deg(end) < SETTLED_TURN_DEG
+
+        centre = self._centre_lps_mm.tolist()
+        ends: list[sitk.Euler3DTransform] = []
+        for shift_mm in [np.zeros(3), *best_shifts_mm(self._texture, pattern, reach_mm, SEARCHED_STARTS)]:
+            if not any(reached(end, shift_mm) for end in ends):
+                ends.append(sitk.Euler3DTransform(centre, 0, 0, 0, shift_mm.tolist()))
+                with suppress(RuntimeError):
+                    self._method(ends[-1]).Execute(fixed, moving)
+        most, best = max(((information(end), end) for end in ends), key=lambda scored: scored[0])
         return Alignment(
-            motion=np.linalg.inv(to_image),
-            information=information(best),
-            header_information=header_information,
+            motion=_motion(best),
+            information=float(most),
+            header_information=float(information(sitk.Euler3DTransform(centre))),
             shift_mm=float(np.linalg.norm(best.GetTranslation())),
-            turn_deg=float(np.degrees(np.arccos(np.clip(np.trace(to_image) / 2 - 1, -1, 1)))),
+            turn_deg=_turn_deg(best),
         )
 
     def _method(self, transform: sitk.Transform) -> sitk.ImageRegistrationMethod:
@@ -88,6 +96,18 @@ class Target:
         method.SetOptimizerAsRegularStepGradientDescent(
             FIRST_STEP_MM, LAST_STEP_MM, MAX_ITERATIONS, RELAXATION, 0
         )
-        method.SetOptimizerScales([LEVER_MM**2] * 3 + [1.0] * 3)
+        method.SetOptimizerScales([(LEVER_SAMPLES * self._spacing_mm) ** 2] * 3 + [1.0] * 3)
         method.SetInitialTransform(transform)
         return method
+
+
+def _motion(transform: sitk.Euler3DTransform) -> np.ndarray:
+    """ITK's transform takes the T2w to the image. This is its inverse."""
+    to_image = np.eye(4)
+    to_image[:3, :3] = np.reshape(transform.GetMatrix(), (3, 3))
+    to_image[:3, 3] = transform.TransformPoint((0.0, 0.0, 0.0))
+    return np.linalg.inv(to_image)
+
+
+def _turn_deg(transform: sitk.Euler3DTransform) -> float:
+    return float(np.degrees(np.arccos(np.clip((sum(transform.GetMatrix()[::4]) - 1) / 2, -1, 1))))

@@ -11,8 +11,8 @@ from .options import RegisterOptions
 from .rigid import Alignment, Target
 
 NEAR_MM, FAR_MM = 12.0, 30.0  # How far the search reaches at first, and if it finds no clear match.
-# Mutual information. A patient's own scans reach 0.027 to 0.2, and another patient's stay under 0.02.
-MATCH, CLEAR_MATCH = 0.02, 0.035
+MATCH = 0.055  # Mutual information. A patient's own scans reach 0.07 or more, and another's stay below this.
+AGREEMENT_MM = 2.0  # Even a weak match confirms the header if it lies this near.
 
 
 def register(case: Mapped, options: RegisterOptions) -> Mapped:
@@ -29,20 +29,19 @@ def register(case: Mapped, options: RegisterOptions) -> Mapped:
 
 def _search(target: Target, image: Volume) -> Alignment:
     near = target.align(image, NEAR_MM)
-    if near.information >= CLEAR_MATCH:
+    if near.information >= MATCH:
         return near
     far = target.align(image, FAR_MM)
-    return far if far.information >= CLEAR_MATCH else near
+    return far if far.information >= MATCH else near
 
 
 def _judged(case: Mapped, acquisition: str, found: Alignment, options: RegisterOptions) -> Mapped:
     """With the acquisition moved, left where its header puts it, or left out."""
     what = ACQUISITIONS[acquisition]
     case = case.noted(**{f"{acquisition}_t2w_match": found.information})
+    shift, turn = f"{acquisition}_shift_mm", f"{acquisition}_turn_deg"
     plausible = found.shift_mm <= options.max_shift_mm and found.turn_deg <= options.max_turn_deg
-    if plausible and found.information >= MATCH:
-        if found.information <= found.header_information:
-            return case.noted(**{f"{acquisition}_shift_mm": 0.0, f"{acquisition}_turn_deg": 0.0})
+    if plausible and found.information > max(MATCH, found.header_information):
         maps = {
             name: replace(made, volume=made.volume.moved(found.motion))
             for name, made in case.maps.items()
@@ -50,10 +49,11 @@ def _judged(case: Mapped, acquisition: str, found: Alignment, options: RegisterO
         }
         anatomy = {**case.anatomy, acquisition: case.anatomy[acquisition].moved(found.motion)}
         return replace(case, maps={**case.maps, **maps}, anatomy=anatomy).noted(
-            **{f"{acquisition}_shift_mm": found.shift_mm, f"{acquisition}_turn_deg": found.turn_deg}
+            **{shift: found.shift_mm, turn: found.turn_deg}
         )
-    if found.information < CLEAR_MATCH or found.header_information >= MATCH:
-        return case.noted(f"Registration could not confirm where {what} lies, so its header is trusted.")
+    if found.information < MATCH or found.header_information >= MATCH:
+        doubt = f"Registration could not confirm where {what} lies, so its header is trusted."
+        return case.noted(*[doubt] * (found.shift_mm > AGREEMENT_MM), **{shift: 0.0, turn: 0.0})
 
     fault = (
         f"The gland in {what} lies {found.shift_mm:.0f} mm and {found.turn_deg:.0f} degrees from where the "

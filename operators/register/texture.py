@@ -8,7 +8,9 @@ from scipy import ndimage
 
 from ..domain.volume import Volume
 
-NEIGHBOURHOOD_MM = 3.0
+# With a smaller one, an edge turns into a ripple that also matches its own negative half a period away.
+NEIGHBOURHOOD_MM = 6.0
+COARSEST_PIXEL_MM = 1.6  # Finer ones are thinned out.
 BLOCK_VOXELS = 5
 
 
@@ -17,18 +19,23 @@ def texture(volume: Volume, blur_mm: float) -> Volume:
 
     It is blind to the scanner's scale and the coil's shading. Missing voxels are 0.
     """
-    known = np.isfinite(volume.array)
-    voxels_per_mm = 1 / volume.grid.spacing_mm
+    blurred = _local_mean(volume, blur_mm * np.array([0, 1, 1]))
+    steps = np.maximum(COARSEST_PIXEL_MM // volume.grid.spacing_mm * [0, 1, 1], 1)
+    blurred = blurred.cropped(tuple(slice(None, None, int(step)) for step in steps))
+    detail = blurred.array - _local_mean(blurred, NEIGHBOURHOOD_MM).array
+    variance = _local_mean(blurred.with_array(detail**2), NEIGHBOURHOOD_MM).array
+    floor = np.nanmedian(variance) / 2 + np.finfo(np.float32).tiny  # Keeps the noise in flat regions small.
+    return blurred.with_array(np.nan_to_num(np.tanh(detail / np.sqrt(variance + floor) / 1.5)))
 
-    def mean(array: np.ndarray, sigma: np.ndarray) -> np.ndarray:
-        total, weight = (ndimage.gaussian_filter(a, sigma, truncate=2.5) for a in (array, known.astype("f4")))
-        return np.divide(total, weight, out=np.zeros_like(total), where=known)
 
-    blurred = mean(np.where(known, volume.array, np.float32(0)), blur_mm * voxels_per_mm * [0, 1, 1])
-    detail = blurred - mean(blurred, NEIGHBOURHOOD_MM * voxels_per_mm)
-    variance = mean(detail**2, NEIGHBOURHOOD_MM * voxels_per_mm)
-    floor = np.median(variance[known]) / 2 + np.finfo(np.float32).tiny  # Keeps noise in flat regions small.
-    return volume.with_array(np.tanh(detail / np.sqrt(variance + floor) / 1.5))
+def _local_mean(volume: Volume, sigma_mm: float | np.ndarray) -> Volume:
+    """Of the known voxels, and at those."""
+    known, sigma = np.isfinite(volume.array), sigma_mm / volume.grid.spacing_mm
+    mean = ndimage.gaussian_filter(np.where(known, volume.array, 0).astype(np.float32), sigma, truncate=2.5)
+    if not known.all():
+        weight = ndimage.gaussian_filter(known.astype(np.float32), sigma, truncate=2.5)
+        mean = np.divide(mean, weight, out=np.full_like(mean, np.nan), where=known)
+    return volume.with_array(mean)
 
 
 def best_shifts_mm(fixed: Volume, moving: Volume, reach_mm: float, count: int) -> np.ndarray:
