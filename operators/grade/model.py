@@ -64,6 +64,13 @@ class GradeModel:
     def channels(self) -> set[str]:
         return {channel_of(name) for name in self.columns}
 
+    @property
+    def weights(self) -> dict[str, float]:
+        """β of each channel in detection."""
+        stage = self.stages[SIGNIFICANT]
+        names = sorted({channel_of(self.columns[index]) for index in stage.columns})
+        return dict(zip(names, stage.embedding.beta.tolist(), strict=True))
+
     def channels_of(self, matrix: np.ndarray) -> list[set[str]]:
         """Those that each sample has."""
         names = np.array([channel_of(name) for name in self.columns])
@@ -106,8 +113,8 @@ def load_model(folder: Path) -> GradeModel:
                 for name in manifest["stages"]
             }
         model = GradeModel(**{field.name: manifest[field.name] for field in fields(GradeModel)})
-        for stage in model.stages.values():  # Fails here, and not on a patient, if the files disagree.
-            stage.probability(np.zeros((1, len(model.columns))))
+        for name in {SIGNIFICANT, *model.stages}:  # Fails here, and not on a patient, if the files disagree.
+            model.stages[name].probability(np.zeros((1, len(model.columns))))
     except (OSError, EOFError, LookupError, TypeError, ValueError, BadZipFile, zlib.error) as error:
         raise ModelError(f"The grade model in {folder} is incomplete or damaged.") from error
     return model

@@ -95,8 +95,9 @@ def _summary(
     graded = (significant >= model.threshold) & np.isfinite(high)
     overall = float(np.average(significant, weights=weights))
     has_grade = graded.any() and overall >= model.threshold
+    present = set().union(*model.channels_of(matrix))
     return SecondOpinion(
         significant=round(overall, 3),
         high_grade=round(float(np.average(high[graded], weights=weights[graded])), 3) if has_grade else None,
-        channels=tuple(sorted(set().union(*model.channels_of(matrix)))),
+        channels=tuple(name for name, weight in model.weights.items() if weight > 0 and name in present),
     )

@@ -81,14 +81,12 @@ def _figures(validated: Validated, stage: str) -> Iterator[tuple[str, dict[str, 
 
 
 def model_card(samples: Samples, model: GradeModel) -> str:
-    first = model.stages[SIGNIFICANT]
-    weights = zip(np.unique(samples.channel_names[first.columns]), first.embedding.beta, strict=True)
     lines = [
         "# SeSMiK-GE model\n",
         "For research use only. Not for diagnosis.\n",
         f"Trained on {len(samples.matrix)} {samples.kind} of {len(set(samples.patients))} patients, "
         f"{np.sum(samples.labels[SIGNIFICANT] == 1)} of them labelled as cancer, with d = {DIMENSIONS}. "
-        f"Kernel weights: {', '.join(f'{name} {weight:.2f}' for name, weight in weights)}.\n",
+        f"Kernel weights: {', '.join(f'{name} {weight:.2f}' for name, weight in model.weights.items())}.\n",
         "A stage appears in a study's results only if, with the channels that the study has, the lower 95% "
         f"bound of its AUC is above {MIN_AUC_BOUND}. The figures are from repeated threefold "
         "cross-validation by patient.\n",
