@@ -54,7 +54,7 @@ def _flattened(header: Header, groups: list[Header]) -> Header:
     """The header with the values of functional groups at its top level, as in a classic image."""
     if not groups:
         return header
-    flat = Header(header.elements | groups[0].elements, header.walker)
+    flat = Header(header.elements | groups[0].elements)
     for name in FUNCTIONAL_GROUPS:
         for item in groups[0].items(name)[:1]:
             flat.elements |= item.elements

@@ -1,17 +1,18 @@
 """A header's values by keyword. A value that is absent or makes no sense is empty."""
 
 from functools import cache, lru_cache
+from io import BytesIO
 from struct import calcsize, unpack
 from typing import NamedTuple
 
-from pydicom.charset import convert_encodings, decode_bytes
+from pydicom.charset import convert_encodings, decode_bytes, default_encoding
 from pydicom.datadict import dictionary_VR, tag_for_keyword
+from pydicom.dataelem import DataElement, RawDataElement
+from pydicom.filereader import read_sequence
 from pydicom.valuerep import TEXT_VR_DELIMS
 
-from .elements import CutOffError, Elements, MalformedError, Walker
-
-BINARY_FORMATS = {b"US": "H", b"SS": "h", b"UL": "L", b"SL": "l", b"FL": "f", b"FD": "d"}
-UNKNOWN_VRS = (b"UN", b"OB", b"OW")
+BINARY_FORMATS = {"US": "H", "SS": "h", "UL": "L", "SL": "l", "FL": "f", "FD": "d"}
+UNKNOWN_VRS = (None, "UN", "OB", "OW")
 USUAL_BLOCK = 0x10
 MAX_NUMBER = 1e15
 MAX_VALUE_BYTES = 1024
@@ -24,28 +25,23 @@ class Private(NamedTuple):
     creator: bytes  # In capitals.
     group: int
     element: int
-    vr: bytes
+    vr: str
 
 
 Name = str | Private
 
 
 class Header:
-    def __init__(self, elements: Elements, walker: Walker) -> None:
-        self.elements, self.walker = elements, walker
+    def __init__(self, elements: dict[int, RawDataElement | DataElement]) -> None:
+        self.elements = elements  # pydicom has converted only the sequences of undefined length.
         self._blocks: dict[tuple[int, bytes], int] | None = None
 
-    def raw(self, name: Name) -> tuple[bytes, bytes | list[Elements]]:
-        """The VR and the value."""
-        tag, usual_vr = _public(name) if isinstance(name, str) else (self._private_tag(name), name.vr)
-        vr, value = self.elements.get(tag, (b"UN", b""))
-        return usual_vr if vr in UNKNOWN_VRS else vr, value
+    def raw(self, name: Name) -> bytes:
+        element = self.elements.get(self._tag_and_vr(name)[0])
+        return element.value if element is not None and isinstance(element.value, bytes) else b""
 
     def text(self, name: Name) -> str:
-        _, value = self.raw(name)
-        if not value or not isinstance(value, bytes):
-            return ""
-        value = value[:MAX_VALUE_BYTES]
+        value = self.raw(name)[:MAX_VALUE_BYTES]
         if value.isascii() and b"\x1b" not in value:
             return value.decode().strip(" \0")
         if name == "SpecificCharacterSet":
@@ -60,10 +56,12 @@ class Header:
         return _words(self.text(name))
 
     def numbers(self, name: Name) -> tuple[float, ...]:
-        vr, value = self.raw(name)
-        if not value or not isinstance(value, bytes) or len(value) > MAX_VALUE_BYTES:
+        tag, usual_vr = self._tag_and_vr(name)
+        element = self.elements.get(tag)
+        if not isinstance(element, RawDataElement) or not 0 < element.length <= MAX_VALUE_BYTES:
             return ()
-        return _numbers(value, vr, self.walker.order)
+        vr = usual_vr if element.VR in UNKNOWN_VRS else element.VR
+        return _numbers(element.value, vr, "<" if element.is_little_endian else ">")
 
     def number(self, *names: Name) -> float | None:
         """The first value of the first of these elements that has one."""
@@ -77,19 +75,27 @@ class Header:
         return None if value is None else int(value)
 
     def items(self, name: Name) -> list["Header"]:
-        _, value = self.raw(name)
-        try:
-            items = self.walker.items(value)[0] if value and isinstance(value, bytes) else value or []
-        except (CutOffError, MalformedError):
+        element = self.elements.get(self._tag_and_vr(name)[0])
+        if element is None or not element.value:
             return []
-        return [Header(item, self.walker) for item in items]
+        sequence = element.value
+        if isinstance(element, RawDataElement):
+            encoding = element.is_implicit_VR, element.is_little_endian
+            try:
+                sequence = read_sequence(BytesIO(sequence), *encoding, len(sequence), default_encoding)
+            except Exception:  # pydicom has many ways to say that bytes are not a sequence.
+                return []
+        return [Header({int(one.tag): one for one in item.values()}) for item in sequence]
+
+    def _tag_and_vr(self, name: Name) -> tuple[int, str]:
+        return _public(name) if isinstance(name, str) else (self._private_tag(name), name.vr)
 
     def _private_tag(self, name: Private) -> int:
         if self._blocks is None:
             self._blocks = {
-                (tag >> 16, value.strip(b" \0").upper()): tag & 0xFF
-                for tag, (_, value) in self.elements.items()
-                if tag & 0x1FF00 == 0x10000 and isinstance(value, bytes)
+                (tag >> 16, element.value.strip(b" \0").upper()): tag & 0xFF
+                for tag, element in self.elements.items()
+                if tag & 0x1FF00 == 0x10000 and isinstance(element.value, bytes)
             }
         group = name.group << 16
         if block := self._blocks.get((name.group, name.creator)):
@@ -100,8 +106,8 @@ class Header:
 
 
 @cache
-def _public(keyword: str) -> tuple[int, bytes]:
-    return tag_for_keyword(keyword) or 0, dictionary_VR(keyword).encode()
+def _public(keyword: str) -> tuple[int, str]:
+    return tag_for_keyword(keyword) or 0, dictionary_VR(keyword)
 
 
 @lru_cache(maxsize=256)
@@ -110,7 +116,7 @@ def _words(text: str) -> frozenset[str]:
 
 
 @lru_cache(maxsize=4096)
-def _numbers(value: bytes, vr: bytes, order: str) -> tuple[float, ...]:
+def _numbers(value: bytes, vr: str, order: str) -> tuple[float, ...]:
     if code := BINARY_FORMATS.get(vr):
         count, rest = divmod(len(value), calcsize(order + code))
         numbers = () if rest else unpack(f"{order}{count}{code}", value)

@@ -6,10 +6,9 @@ from pydicom.uid import DeflatedExplicitVRLittleEndian
 
 from ..domain.own_objects import MANUFACTURER
 from ..domain.study import Instance
-from .elements import UNDEFINED_LENGTH
 from .files import File
 from .frames import read_frames
-from .part10 import AFTER_STUDY_UID, Parsed, parse_file
+from .part10 import IDENTITY_TAGS, PIXEL_KEYWORDS, UNDEFINED_LENGTH, Parsed, parse_file
 from .stored import Stored
 
 MR_IMAGE_CLASSES = tuple(f"1.2.840.10008.5.1.4.1.1.{end}" for end in ("4", "4.1", "4.4"))
@@ -38,7 +37,7 @@ def read_instance(file: File) -> Instance | None:
 
 def read_identity(file: File) -> Identity | None:
     """Only whose the object is, from the start of its header."""
-    parsed = parse_file(file, AFTER_STUDY_UID)
+    parsed = parse_file(file, IDENTITY_TAGS)
     return parsed and _identity(parsed)
 
 
@@ -52,9 +51,9 @@ def _identity(parsed: Parsed) -> Identity:
 
 
 def _instance(parsed: Parsed, file: File) -> Instance:
-    header, has_pixels = parsed.header, parsed.pixel_keyword is not None
-    measurable = parsed.pixel_length != UNDEFINED_LENGTH and parsed.syntax != DeflatedExplicitVRLittleEndian
-    short = bool(has_pixels and measurable and parsed.pixel_offset + parsed.pixel_length > file.size)
+    header, has_pixels = parsed.header, parsed.next_tag in PIXEL_KEYWORDS
+    measurable = parsed.length != UNDEFINED_LENGTH and parsed.syntax != DeflatedExplicitVRLittleEndian
+    short = measurable and parsed.offset > 0 and parsed.offset + parsed.length > file.size
     identity = _identity(parsed)
     emptied = (None,) if header.text("SOPClassUID") in MR_IMAGE_CLASSES and not identity.damaged else ()
     return Instance(

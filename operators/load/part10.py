@@ -1,8 +1,14 @@
-"""The layout of a DICOM file: preamble, meta information, header and pixel data."""
+"""Reads a file's header with pydicom, an element at a time and with the values left as bytes.
+
+`dcmread` would give nothing of a file that is cut off, and would inflate one without limit.
+"""
 
 import zlib
 from dataclasses import dataclass
+from io import BytesIO
 
+from pydicom.dataelem import RawDataElement
+from pydicom.filereader import data_element_generator
 from pydicom.uid import (
     DeflatedExplicitVRLittleEndian,
     ExplicitVRBigEndian,
@@ -10,25 +16,19 @@ from pydicom.uid import (
     ImplicitVRLittleEndian,
 )
 
-from .elements import (
-    BIG_ENDIAN,
-    EXPLICIT,
-    IMPLICIT,
-    LONG_VRS,
-    SHORT_VRS,
-    CutOffError,
-    Elements,
-    MalformedError,
-)
 from .files import READ_ERRORS, File
 from .header import Header
 from .limits import MAX_HEADER_BYTES
 
 PREAMBLE_BYTES = 132
-FIRST_READ_BYTES = 16 * 1024
-AFTER_STUDY_UID = 0x0020000E
-PIXELS = 0x7FE00008  # The first of the three elements that hold pixels.
+UNDEFINED_LENGTH = 0xFFFFFFFF
+META_TAGS = range(0x00020000, 0x00030000)
+IDENTITY_TAGS = range(0x00000001, 0x0020000E)  # Up to the StudyInstanceUID.
+HEADER_TAGS = range(0x00000001, 0x7FE00008)  # Up to the pixels.
 PIXEL_KEYWORDS = {0x7FE00008: "FloatPixelData", 0x7FE00009: "DoubleFloatPixelData", 0x7FE00010: "PixelData"}
+SPECTRA_TAG = 0x56000020
+FIRST_READ_BYTES = {IDENTITY_TAGS: 16 * 1024, HEADER_TAGS: 128 * 1024}
+MOST_TRAILING_ZEROS = 64 * 1024  # A failed copy can leave any number, and pydicom reads them as elements.
 
 
 @dataclass
@@ -36,25 +36,26 @@ class Parsed:
     header: Header
     syntax: str = ""
     damaged: bool = False
-    pixel_keyword: str | None = None
-    pixel_offset: int = 0  # In the bytes that `inflated` gives.
-    pixel_length: int = 0
+    ran_out: bool = False  # The bytes ended before the wanted tags did.
+    next_tag: int = 0  # The first that was not wanted, with the place and the length of its value.
+    offset: int = 0  # In the bytes that `inflated` gives.
+    length: int = 0
 
 
-def parse_file(file: File, stop: int = PIXELS) -> Parsed | None:
-    """Reads no further than the tag `stop`. A file that is not DICOM gives None."""
-    count = FIRST_READ_BYTES
+def parse_file(file: File, wanted: range = HEADER_TAGS) -> Parsed | None:
+    """A file that is not DICOM gives None."""
+    count = FIRST_READ_BYTES[wanted]
     while True:
         try:
             data = file.read(count)
         except READ_ERRORS:
-            return Parsed(Header({}, EXPLICIT), damaged=True)
+            return Parsed(Header({}), damaged=True)
         if _start(data) is None:
             cut_in_preamble = file.size < PREAMBLE_BYTES and not any(data[:128])
             named = file.name.lower().endswith((".dcm", ".ima"))
-            return Parsed(Header({}, EXPLICIT), damaged=True) if cut_in_preamble and named else None
-        parsed, wants_more = parse(data, stop)
-        if not wants_more or len(data) < count:
+            return Parsed(Header({}), damaged=True) if cut_in_preamble and named else None
+        parsed = parse(data, wanted)
+        if not parsed.ran_out or len(data) < count:
             return parsed
         if count >= MAX_HEADER_BYTES:
             parsed.damaged = True
@@ -62,29 +63,29 @@ def parse_file(file: File, stop: int = PIXELS) -> Parsed | None:
         count = min(count * 8, MAX_HEADER_BYTES)
 
 
-def parse(data: bytes, stop: int = PIXELS) -> tuple[Parsed, bool]:
-    """What the bytes hold, and whether they ran out before `stop`."""
-    parsed = Parsed(Header({}, EXPLICIT))
-    try:
-        parsed.syntax, at = _meta(data, parsed.header.elements)
-        data = inflated(data, parsed.syntax, MAX_HEADER_BYTES)
-        # Files are met whose encoding is not the one that they declare.
-        explicit = data[at + 4 : at + 6] in SHORT_VRS or data[at + 4 : at + 6] in LONG_VRS
-        walker = BIG_ENDIAN if parsed.syntax == ExplicitVRBigEndian else EXPLICIT if explicit else IMPLICIT
-        parsed.header.walker = walker
-        parsed.syntax = parsed.syntax or str(ExplicitVRLittleEndian if explicit else ImplicitVRLittleEndian)
-        tag, parsed.pixel_offset, parsed.pixel_length = walker.walk(data, at, parsed.header.elements, stop)
-    except (CutOffError, MalformedError, zlib.error) as error:
+def parse(data: bytes, wanted: range = HEADER_TAGS) -> Parsed:
+    parsed = Parsed(Header({}))
+    at = _read(parsed, data, _start(data) or 0, META_TAGS)
+    if parsed.damaged or parsed.ran_out:
         parsed.damaged = True
-        return parsed, isinstance(error, CutOffError)
-    parsed.pixel_keyword = PIXEL_KEYWORDS.get(tag)
-    return parsed, not tag
+        return parsed
+    declared = parsed.header.text("TransferSyntaxUID")
+    try:
+        data = inflated(data, declared, MAX_HEADER_BYTES)
+    except zlib.error:
+        parsed.damaged = True
+        return parsed
+    implicit = not data[at + 4 : at + 6].isalpha()  # Not every file is encoded as it declares.
+    parsed.syntax = declared or str(ImplicitVRLittleEndian if implicit else ExplicitVRLittleEndian)
+    data = data[: len(data.rstrip(b"\0")) + MOST_TRAILING_ZEROS]
+    _read(parsed, data, at, wanted, implicit=implicit, little_endian=declared != ExplicitVRBigEndian)
+    return parsed
 
 
 def inflated(data: bytes, syntax: str, most_bytes: int) -> bytes:
     if syntax != DeflatedExplicitVRLittleEndian:
         return data
-    _, at = _meta(data, {})
+    at = _read(Parsed(Header({})), data, _start(data) or 0, META_TAGS)
     return data[:at] + zlib.decompressobj(-zlib.MAX_WBITS).decompress(data[at:], most_bytes)
 
 
@@ -95,15 +96,38 @@ def _start(data: bytes) -> int | None:
     return 0 if data[:2] in (b"\x02\x00", b"\x08\x00") and data[3:4] == b"\x00" and data[2] < 0x20 else None
 
 
-def _meta(data: bytes, into: Elements) -> tuple[str, int]:
-    """The transfer syntax, and where the data set starts."""
-    at = _start(data) or 0
-    while data[at : at + 2] == b"\x02\x00":
-        tag, at, length = EXPLICIT.walk(data, at, into, stop=0)
-        if at + length > len(data):
-            raise CutOffError
-        into[tag] = b"UN", data[at : at + length]
-        at += length
-    if at + 8 > len(data):
-        raise CutOffError
-    return Header(into, EXPLICIT).text("TransferSyntaxUID"), at
+def _read(
+    parsed: Parsed, data: bytes, at: int, wanted: range, *, implicit: bool = False, little_endian: bool = True
+) -> int:
+    """Adds the wanted elements from `at` on to `parsed`, and gives where the last whole one ends."""
+    stream, elements = BytesIO(data), parsed.header.elements
+    stream.seek(at)
+    parsed.offset = 0
+
+    def unwanted(tag: int, _vr: str | None, length: int) -> bool:
+        tag = int(tag)
+        if tag in wanted and tag != SPECTRA_TAG:
+            return False
+        parsed.next_tag, parsed.offset, parsed.length = tag, stream.tell(), length
+        return True
+
+    try:
+        for element in data_element_generator(stream, implicit, little_endian, unwanted):
+            at = stream.tell()
+            if at == len(data) and _is_short(element):
+                raise EOFError
+            elements[int(element.tag)] = element
+        stopped_at_zeros = parsed.offset and not parsed.next_tag and wanted != META_TAGS
+        parsed.damaged = bool(stopped_at_zeros) or (not parsed.offset and at < len(data))
+    except MemoryError:
+        raise
+    except Exception:  # pydicom has many ways to say that bytes are not DICOM.
+        parsed.damaged = True
+    parsed.ran_out = not parsed.offset
+    return at
+
+
+def _is_short(element: object) -> bool:
+    return (
+        isinstance(element, RawDataElement) and len(element.value or b"") < element.length < UNDEFINED_LENGTH
+    )

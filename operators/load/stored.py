@@ -12,10 +12,9 @@ from pydicom.pixels.decoders.base import get_decoder
 from pydicom.uid import UID, DeflatedExplicitVRLittleEndian
 
 from ..domain.errors import DataError
-from .elements import UNDEFINED_LENGTH
 from .files import File
 from .limits import MAX_FILE_BYTES
-from .part10 import Parsed, inflated
+from .part10 import PIXEL_KEYWORDS, UNDEFINED_LENGTH, Parsed, inflated
 
 SLACK_BYTES = 1024**2  # Compression can enlarge an image.
 SEQUENCE_END = b"\xfe\xff\xdd\xe0"
@@ -46,9 +45,9 @@ class Stored:
             "bits_allocated": bits,
             "bits_stored": header.integer("BitsStored") or bits,
             "pixel_representation": header.integer("PixelRepresentation"),
-            "pixel_keyword": parsed.pixel_keyword,
+            "pixel_keyword": PIXEL_KEYWORDS.get(parsed.next_tag),
         }
-        return cls(file, parsed.syntax, parsed.pixel_offset, parsed.pixel_length, layout)
+        return cls(file, parsed.syntax, parsed.offset, parsed.length, layout)
 
     def pixels(self) -> np.ndarray:
         shape = self.layout["number_of_frames"], self.layout["rows"], self.layout["columns"]

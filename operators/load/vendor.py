@@ -5,19 +5,19 @@ import warnings
 
 from .header import Header, Private
 
-SIEMENS_B = Private("SIEMENS", b"SIEMENS MR HEADER", 0x0019, 0x0C, b"IS")
-SIEMENS_DIRECTION = Private("SIEMENS", b"SIEMENS MR HEADER", 0x0019, 0x0E, b"FD")
-SIEMENS_CSA = Private("SIEMENS", b"SIEMENS CSA HEADER", 0x0029, 0x10, b"OB")
-GE_B = Private("GE", b"GEMS_PARM_01", 0x0043, 0x39, b"IS")
-GE_COMPONENT = Private("GE", b"GEMS_PARM_01", 0x0043, 0x2F, b"SS")
-GE_DIRECTION = [Private("GE", b"GEMS_ACQU_01", 0x0019, element, b"DS") for element in (0xBB, 0xBC, 0xBD)]
-GE_SEQUENCE = Private("GE", b"GEMS_ACQU_01", 0x0019, 0x9C, b"LO")
-PHILIPS_B = Private("PHILIPS", b"PHILIPS IMAGING DD 001", 0x2001, 0x03, b"FL")
-PHILIPS_SEQUENCE = Private("PHILIPS", b"PHILIPS IMAGING DD 001", 0x2001, 0x20, b"LO")
-PHILIPS_SCALE = Private("PHILIPS", b"PHILIPS MR IMAGING DD 001", 0x2005, 0x0E, b"FL")
-PHILIPS_TIME = Private("PHILIPS", b"PHILIPS MR IMAGING DD 001", 0x2005, 0xA0, b"FL")
-PHILIPS_FRAME = Private("PHILIPS", b"PHILIPS MR IMAGING DD 005", 0x2005, 0x0F, b"SQ")
-UIH_B = Private("UIH", b"IMAGE PRIVATE HEADER", 0x0065, 0x09, b"FD")
+SIEMENS_B = Private("SIEMENS", b"SIEMENS MR HEADER", 0x0019, 0x0C, "IS")
+SIEMENS_DIRECTION = Private("SIEMENS", b"SIEMENS MR HEADER", 0x0019, 0x0E, "FD")
+SIEMENS_CSA = Private("SIEMENS", b"SIEMENS CSA HEADER", 0x0029, 0x10, "OB")
+GE_B = Private("GE", b"GEMS_PARM_01", 0x0043, 0x39, "IS")
+GE_COMPONENT = Private("GE", b"GEMS_PARM_01", 0x0043, 0x2F, "SS")
+GE_DIRECTION = [Private("GE", b"GEMS_ACQU_01", 0x0019, element, "DS") for element in (0xBB, 0xBC, 0xBD)]
+GE_SEQUENCE = Private("GE", b"GEMS_ACQU_01", 0x0019, 0x9C, "LO")
+PHILIPS_B = Private("PHILIPS", b"PHILIPS IMAGING DD 001", 0x2001, 0x03, "FL")
+PHILIPS_SEQUENCE = Private("PHILIPS", b"PHILIPS IMAGING DD 001", 0x2001, 0x20, "LO")
+PHILIPS_SCALE = Private("PHILIPS", b"PHILIPS MR IMAGING DD 001", 0x2005, 0x0E, "FL")
+PHILIPS_TIME = Private("PHILIPS", b"PHILIPS MR IMAGING DD 001", 0x2005, 0xA0, "FL")
+PHILIPS_FRAME = Private("PHILIPS", b"PHILIPS MR IMAGING DD 005", 0x2005, 0x0F, "SQ")
+UIH_B = Private("UIH", b"IMAGE PRIVATE HEADER", 0x0065, 0x09, "FD")
 
 GE_B_OFFSET = 1e9
 GE_COMPONENTS = {1: "PHASE", 2: "REAL", 3: "IMAGINARY"}
@@ -48,8 +48,8 @@ def gradient_direction(header: Header) -> tuple[float, ...] | None:
 
 
 def _csa_b_value(header: Header) -> float | None:
-    _, value = header.raw(SIEMENS_CSA)
-    if not value or not isinstance(value, bytes):
+    value = header.raw(SIEMENS_CSA)
+    if not value:
         return None
     with warnings.catch_warnings(action="ignore"):  # The package announces that it is experimental.
         from nibabel.nicom import csareader

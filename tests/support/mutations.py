@@ -9,8 +9,17 @@ from pydicom import dcmread
 from pydicom.dataelem import RawDataElement
 from pydicom.tag import Tag
 
-KEYWORDS = ["SpecificCharacterSet", "ImageType", "SOPClassUID", "SOPInstanceUID", "AcquisitionTime", "Modality", "Manufacturer", "PatientID", "SeriesDescription", "BodyPartExamined", "ScanningSequence", "SequenceName", "SliceThickness", "RepetitionTime", "EchoTime", "MagneticFieldStrength", "SpacingBetweenSlices", "TriggerTime", "FlipAngle", "DiffusionBValue", "SeriesInstanceUID", "SeriesNumber", "AcquisitionNumber", "InstanceNumber", "ImagePositionPatient", "ImageOrientationPatient", "PixelSpacing", "FrameOfReferenceUID", "TemporalPositionIdentifier", "SamplesPerPixel", "PhotometricInterpretation", "NumberOfFrames", "Rows", "Columns", "BitsAllocated", "BitsStored", "PixelRepresentation", "RescaleIntercept", "RescaleSlope", "RescaleType", "PerFrameFunctionalGroupsSequence", "SharedFunctionalGroupsSequence", "RealWorldValueMappingSequence", "PixelData"]
-TAGS = [*map(Tag, KEYWORDS), Tag(0x0019100C), Tag(0x00190010), Tag(0x2005100E), Tag(0x200510A0)]
+KEYWORDS = """
+    SpecificCharacterSet ImageType SOPClassUID SOPInstanceUID AcquisitionTime Modality Manufacturer
+    PatientID SeriesDescription BodyPartExamined ScanningSequence SequenceName SliceThickness
+    RepetitionTime EchoTime MagneticFieldStrength SpacingBetweenSlices TriggerTime FlipAngle
+    DiffusionBValue SeriesInstanceUID SeriesNumber AcquisitionNumber InstanceNumber ImagePositionPatient
+    ImageOrientationPatient PixelSpacing FrameOfReferenceUID TemporalPositionIdentifier SamplesPerPixel
+    PhotometricInterpretation NumberOfFrames Rows Columns BitsAllocated BitsStored PixelRepresentation
+    RescaleIntercept RescaleSlope RescaleType PerFrameFunctionalGroupsSequence
+    SharedFunctionalGroupsSequence RealWorldValueMappingSequence PixelData
+"""
+TAGS = [*map(Tag, KEYWORDS.split()), Tag(0x0019100C), Tag(0x00190010), Tag(0x2005100E), Tag(0x200510A0)]
 NUMBERS = st.sampled_from(
     [b"0", b"1", b"-1", b"3", b"800", b"1e-300", b"1e14", b"9999", b"nan", b"inf", b"0,5", b""]
 )

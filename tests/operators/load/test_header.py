@@ -1,5 +1,3 @@
-"""The header reader against pydicom."""
-
 from io import BytesIO
 
 import pytest
@@ -57,7 +55,7 @@ def assert_same(header, dataset):
 
 @given(datasets(), st.sampled_from(SYNTAXES))
 def test_what_pydicom_writes_is_read_back(dataset, syntax):
-    parsed, _ = parse(encoded(dataset, syntax))
+    parsed = parse(encoded(dataset, syntax))
     assert not parsed.damaged
     assert_same(parsed.header, dataset)
 
@@ -66,16 +64,25 @@ def test_what_pydicom_writes_is_read_back(dataset, syntax):
 def test_a_cut_off_header_never_gives_part_of_a_value(image, syntax):
     whole = encoded(image(), syntax)
     for size in range(132, len(whole) - 8):
-        parsed, wants_more = parse(whole[:size])
-        assert wants_more
+        parsed = parse(whole[:size])
+        assert parsed.ran_out
         assert parsed.header.text("SeriesInstanceUID") in ("", "1.2.3.4")
 
 
 def test_an_encoding_other_than_the_declared_one_is_read(image):
     implicit = encoded(image(), uid.ImplicitVRLittleEndian)
     mislabelled = implicit.replace(b"\x12\x001.2.840.10008.1.2\0", b"\x14\x001.2.840.10008.1.2.1\0")
-    parsed, _ = parse(mislabelled)
+    parsed = parse(mislabelled)
     assert (parsed.syntax, parsed.header.integer("Rows")) == (uid.ExplicitVRLittleEndian, 2)
+
+
+@pytest.mark.parametrize("inside_a_sequence", [False, True])
+def test_a_file_that_ends_in_zeros_is_damaged(image, inside_a_sequence):
+    dataset = image(MREchoSequence=[Dataset()])
+    dataset["MREchoSequence"].is_undefined_length = True
+    start, sequence, rest = encoded(dataset, uid.ExplicitVRLittleEndian).partition(b"\x18\x00\x14\x91")
+    parsed = parse(start + (sequence + rest[:8]) * inside_a_sequence + bytes(50_000_000))
+    assert (parsed.damaged, parsed.header.text("Modality")) == (True, "MR")
 
 
 def test_a_compressed_icon_is_stepped_over(image):
@@ -85,5 +92,5 @@ def test_a_compressed_icon_is_stepped_over(image):
         + b"\xfe\xff\xdd\xe0\0\0\0\0"
     )
     start, tag, end = encoded(image(), uid.ExplicitVRLittleEndian).partition(b"\xe0\x7f\x10\x00")
-    parsed, _ = parse(start + icon + tag + end)
-    assert (parsed.damaged, parsed.pixel_length) == (False, 8)
+    parsed = parse(start + icon + tag + end)
+    assert (parsed.damaged, parsed.length) == (False, 8)
