@@ -3,10 +3,11 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from io import BytesIO
 from typing import Any
 
 from highdicom.sr import CodedConcept
-from pydicom import DataElement, Dataset, config
+from pydicom import DataElement, Dataset, config, dcmread
 from pydicom.dataset import FileMetaDataset, validate_file_meta
 from pydicom.sr.codedict import codes
 from pydicom.sr.coding import Code
@@ -40,6 +41,14 @@ def item(**attributes: Any) -> Dataset:
 def coded(code: Code) -> list[Dataset]:
     """The value of a code sequence."""
     return [CodedConcept.from_code(code)]
+
+
+def preencoded(dataset: Dataset) -> Dataset:
+    """A copy that is quick to save again and again: what is not changed in it stays as bytes."""
+    encoded = BytesIO()
+    dataset.save_as(encoded)
+    encoded.seek(0)
+    return dcmread(encoded)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,9 +85,6 @@ class Header:
         """The first object of a series, for the classes that highdicom does not make."""
         dataset = item(
             SOPClassUID=sop_class,
-            SOPInstanceUID=self.uid(name, 1),
-            SeriesInstanceUID=self.uid(name),
-            SeriesNumber=SERIES[name][0],
             InstanceNumber=1,
             Manufacturer=MANUFACTURER,
             ManufacturerModelName=MODEL_NAME,
@@ -88,17 +94,22 @@ class Header:
         dataset.preamble = bytes(128)
         dataset.file_meta = FileMetaDataset()
         dataset.file_meta.MediaStorageSOPClassUID = dataset.SOPClassUID
-        dataset.file_meta.MediaStorageSOPInstanceUID = dataset.SOPInstanceUID
+        self.identify(dataset, name)
         dataset.file_meta.TransferSyntaxUID = ExplicitVRLittleEndian
         dataset.file_meta.FileMetaInformationGroupLength = 0  # Set when it is written.
         validate_file_meta(dataset.file_meta)  # Adds the version and the implementation.
-        return self.stamped(name, dataset)
+        return self.stamped(dataset)
 
-    def stamped(self, name: str, dataset: Dataset) -> Dataset:
-        """With the patient, the study, the time, the research mark and the series that it replaces."""
+    def identify(self, dataset: Dataset, name: str, number: int = 1) -> None:
+        """Makes it an object of a series, which is marked as research."""
+        dataset.SOPInstanceUID = dataset.file_meta.MediaStorageSOPInstanceUID = self.uid(name, number)
+        dataset.SeriesInstanceUID = self.uid(name)
+        dataset.SeriesNumber, word = SERIES[name]
+        dataset.SeriesDescription = f"RESEARCH {word} - {MODEL_NAME}{' (revised)' if self.replaces else ''}"
+
+    def stamped(self, dataset: Dataset) -> Dataset:
+        """With the patient, the study, the time and the series that it replaces."""
         dataset.update(self.patient_and_study)
-        revised = " (revised)" if self.replaces else ""
-        dataset.SeriesDescription = f"RESEARCH {SERIES[name][1]} - {MODEL_NAME}{revised}"
         for prefix in ("InstanceCreation", "Series", *["Content"] * ("ContentDate" in dataset)):
             setattr(dataset, f"{prefix}Date", f"{self.created:%Y%m%d}")
             setattr(dataset, f"{prefix}Time", f"{self.created:%H%M%S}")

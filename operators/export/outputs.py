@@ -14,7 +14,7 @@ from .header import Header
 from .options import ExportOptions
 from .overlay import overlay_images
 from .page import page
-from .parametric_map import parameter_map, probability_map
+from .parametric_map import parameter_maps, probability_map
 from .report import encapsulated, report_pdf
 from .segmentation import segmentation
 from .segments import segments_of
@@ -22,8 +22,6 @@ from .source import Source
 from .structure_set import structure_set
 from .structured_report import structured_report
 from .view import View
-
-MAP_MARGIN_MM = 10.0  # Parameter maps are cut to the gland and this much around it.
 
 
 def write_outputs(case: Measured, options: ExportOptions) -> None:
@@ -40,10 +38,10 @@ def write_outputs(case: Measured, options: ExportOptions) -> None:
         if options.segmentation:
             save("segmentation", segmentation(segments, header, source))
         if options.probability_map:
-            save("probability", probability_map(case.probability, case.gland, header, source))
+            save("probability", probability_map(case, header, source))
         if options.parameter_maps:
-            for name, volume in _maps_about_the_gland(case):
-                save(name, parameter_map(name, volume, case.maps[name].method, header, source))
+            for name, dataset in parameter_maps(case, header, source):
+                save(name, dataset)
         if options.structured_report:
             save("measurements", structured_report(case, segments, header, source))
         if options.structure_set:
@@ -61,11 +59,6 @@ def write_outputs(case: Measured, options: ExportOptions) -> None:
             (case.folder / "report.html").write_text(page(case, view, header), encoding="utf-8")
         if options.nifti:
             _write_nifti(case)
-
-
-def _maps_about_the_gland(case: Measured) -> Iterator[tuple[str, Volume]]:
-    grid = case.gland.grid.cropped(case.gland.bounding_box(MAP_MARGIN_MM))
-    return ((name, made.volume.resampled(grid)) for name, made in case.maps.items())
 
 
 def _write_nifti(case: Measured) -> None:

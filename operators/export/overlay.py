@@ -9,7 +9,7 @@ from pydicom.sr.codedict import codes
 
 from .capture import SIZE_PX, capture, draw_banner
 from .fonts import picture_font
-from .header import Header, coded, item
+from .header import Header, coded, item, preencoded
 from .segments import COLOURS, Colour, Kind
 from .source import Source, image_plane
 from .view import View
@@ -24,7 +24,7 @@ def overlay_images(view: View, header: Header, source: Source) -> Iterator[Datas
     """Numbered as the T2w is. It is one dataset, changed at each step, so save it at once."""
     grid = view.grid.respaced([view.grid.spacing_mm[0], *[view.field_mm / SIZE_PX] * 2])
     legend = _legend(view)
-    dataset = capture("overlay", Image.new("RGB", legend.size), header)
+    dataset = preencoded(capture("overlay", legend.convert("RGB"), header))
     dataset.PatientOrientation = ["L", "P"]
     dataset.FrameOfReferenceUID = source.frame_of_reference
     dataset.PositionReferenceIndicator = None
@@ -39,9 +39,7 @@ def overlay_images(view: View, header: Header, source: Source) -> Iterator[Datas
         link.PurposeOfReferenceCodeSequence = coded(codes.DCM.SourceImageForImageProcessingOperation)
         dataset.update(item(SourceImageSequence=[link], **image_plane(grid, index)))
         dataset.InstanceNumber = number if distinct else index + 1
-        dataset.SOPInstanceUID = dataset.file_meta.MediaStorageSOPInstanceUID = header.uid(
-            "overlay", index + 1
-        )
+        header.identify(dataset, "overlay", index + 1)
         dataset.PixelData = picture.tobytes()
         yield dataset
 

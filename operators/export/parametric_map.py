@@ -3,82 +3,100 @@
 A missing value is written as declared padding, and not as NaN: with one NaN, OHIF shows a map as all low.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 import highdicom as hd
 import numpy as np
 from pydicom import Dataset
 from pydicom.sr.codedict import codes
-from pydicom.sr.coding import Code
 
+from ..domain.case import Measured
 from ..domain.parameters import HIGH_B_S_MM2
 from ..domain.result import NOTICE
-from ..domain.volume import Volume
-from .header import Header, coded, item
-from .multiframe import finished
+from ..domain.volume import Grid
+from .header import Header, coded, item, preencoded
+from .multiframe import tied_to_study
+from .quantities import QUANTITIES, ucum
 from .series import SERIES
 from .source import Source
 from .wording import in_ascii
 
+MARGIN_MM = 10.0
 MISSING = -1.0
 BACKGROUND = 0.0  # Beyond the gland in the probability map, where viewers should draw nothing.
 LEAST_PROBABILITY = 1e-9  # So that what was assessed is never background.
 PROBABILITY_METHOD = "Bayesian voxel classifier. Not assessed: 0 beyond the gland, and -1 inside it."
 
 
-@dataclass(frozen=True)
-class Quantity:
-    code: Code
-    unit: Code
-    window_top: float | None = None  # None where the scale differs from study to study.
-
-
-def ucum(unit: str, meaning: str = "") -> Code:
-    return Code(unit, "UCUM", meaning or unit)
-
-
-QUANTITIES = {
-    "probability": Quantity(codes.DCM.ProbabilityOfCancer, codes.UCUM.NoUnits),
-    "adc": Quantity(codes.DCM.ApparentDiffusionCoefficient, ucum("um2/s"), 2400),
-    "highb": Quantity(codes.DCM.DiffusionWeighted, ucum("[arb'U]", "arbitrary unit")),
-    "t2": Quantity(codes.DCM.T2, ucum("ms"), 300),
-    "ktrans": Quantity(codes.DCM.Ktrans, ucum("/min")),
-    "kep": Quantity(codes.DCM.Kep, ucum("/min")),
-    "ve": Quantity(codes.DCM.Ve, codes.UCUM.NoUnits, 1),
-    "augc90": Quantity(codes.DCM.IAUC90, ucum("mmol/l.s")),
-}
-
-
-def probability_map(probability: Volume, gland: Volume, header: Header, source: Source) -> Dataset:
+def probability_map(case: Measured, header: Header, source: Source) -> Dataset:
     """On the T2w's exact grid."""
-    values = np.full(probability.array.shape, BACKGROUND, np.float32)
-    values[gland.array] = MISSING
-    np.maximum(probability.array, LEAST_PROBABILITY, out=values, where=np.isfinite(probability.array))
-    dataset = _map(
-        "probability", probability.with_array(values), (LEAST_PROBABILITY, 1.0), 1.0, header, source
-    )
+    probability = case.probability.array
+    values = np.full(probability.shape, BACKGROUND, np.float32)
+    values[case.gland.array] = MISSING
+    np.maximum(probability, LEAST_PROBABILITY, out=values, where=np.isfinite(probability))
+    dataset = _blank(case.gland.grid, header, source)
+    _fill(dataset, "probability", values, (LEAST_PROBABILITY, 1.0), 1.0, header)
     dataset.FloatPixelPaddingRangeLimit = BACKGROUND
     dataset.ImageComments = PROBABILITY_METHOD
     return dataset
 
 
-def parameter_map(name: str, volume: Volume, method: str, header: Header, source: Source) -> Dataset:
-    """`volume` lies on a box cut from the T2w's grid."""
-    measured = np.isfinite(volume.array)
-    known = volume.array[measured]
-    top = QUANTITIES[name].window_top or (float(np.percentile(known, 99.5)) if known.any() else 0) or 1.0
-    span = float(known.min(initial=0)), float(known.max(initial=top))
-    values = np.where(measured, volume.array, MISSING).astype(np.float32, copy=False)
-    dataset = _map(name, volume.with_array(values), span, abs(top), header, source)
-    dataset.ImageComments = in_ascii(f"{method}. Missing: -1.")
-    return dataset
+def parameter_maps(case: Measured, header: Header, source: Source) -> Iterator[tuple[str, Dataset]]:
+    """By name, on a box about the gland. It is one dataset, changed at each step, so save it at once."""
+    grid = case.gland.grid.cropped(case.gland.bounding_box(MARGIN_MM))
+    dataset = preencoded(_blank(grid, header, source))
+    for name, made in case.maps.items():
+        values = made.volume.resampled(grid).array
+        measured = np.isfinite(values)
+        known = values[measured]
+        top = (
+            QUANTITIES[name].window_top
+            or (known.size and float(np.percentile(np.abs(known[::7]), 99.5)))
+            or 1.0
+        )
+        span = float(known.min(initial=0)), float(known.max(initial=top))
+        _fill(dataset, name, np.where(measured, values, MISSING), span, top, header)
+        dataset.ImageComments = in_ascii(f"{made.method}. Missing: -1.")
+        yield name, dataset
 
 
-def _map(
-    name: str, volume: Volume, span: tuple[float, float], top: float, header: Header, source: Source
-) -> Dataset:
-    """Its values lie in `span`, and are shown from 0 to `top`."""
-    quantity, values = QUANTITIES[name], volume.array
+def _blank(grid: Grid, header: Header, source: Source) -> Dataset:
+    """A map with its frames in place, and as yet no values."""
+    dataset = hd.pm.ParametricMap(
+        source_images=source.stand_ins(grid),
+        pixel_array=np.zeros(grid.shape, np.float32),
+        contains_recognizable_visual_features=False,
+        real_world_value_mappings=[_mapping("probability", (0.0, 1.0))],
+        voi_lut_transformations=[_window(1)],
+        content_label="RESEARCH",
+        content_description=NOTICE,
+        **header.arguments("probability"),
+    )
+    del dataset.FloatPixelData
+    dataset.FloatPixelPaddingValue = dataset.FloatPixelPaddingRangeLimit = MISSING
+    # highdicom stores the frames against the normal, and dcmqi would then read the map upside down.
+    dataset.PerFrameFunctionalGroupsSequence = dataset.PerFrameFunctionalGroupsSequence[::-1]
+    for number, frame in enumerate(dataset.PerFrameFunctionalGroupsSequence, 1):
+        frame.FrameContentSequence[0].DimensionIndexValues = number
+    # dcmqi reads no map without its anatomy.
+    anatomy = item(AnatomicRegionSequence=coded(codes.SCT.Prostate), FrameLaterality="U")
+    dataset.SharedFunctionalGroupsSequence[0].FrameAnatomySequence = [anatomy]
+    return tied_to_study(dataset, header, source)
+
+
+def _fill(
+    dataset: Dataset, name: str, values: np.ndarray, span: tuple[float, float], top: float, header: Header
+) -> None:
+    """`values` lie in `span`, and are shown from 0 to `top`."""
+    header.identify(dataset, name)
+    shared = dataset.SharedFunctionalGroupsSequence[0]
+    shared.RealWorldValueMappingSequence = [_mapping(name, span)]
+    shared.FrameVOILUTSequence = [_window(top)]
+    dataset.FloatPixelData = values.astype("<f4", copy=False).tobytes()
+
+
+def _mapping(name: str, span: tuple[float, float]) -> hd.pm.RealWorldValueMapping:
+    quantity = QUANTITIES[name]
     mapping = hd.pm.RealWorldValueMapping(
         lut_label=SERIES[name][1],
         lut_explanation=quantity.code.meaning,
@@ -96,26 +114,8 @@ def _map(
             MeasurementUnitsCodeSequence=coded(ucum("s/mm2")),
         )
         mapping.QuantityDefinitionSequence = [*mapping.QuantityDefinitionSequence, b_value]
-    window = hd.VOILUTTransformation(window_center=top / 2, window_width=top, voi_lut_function="LINEAR_EXACT")
-    dataset = hd.pm.ParametricMap(
-        source_images=source.stand_ins(volume.grid),
-        pixel_array=values,
-        contains_recognizable_visual_features=False,
-        real_world_value_mappings=[mapping],
-        voi_lut_transformations=[window],
-        content_label="RESEARCH",
-        content_description=NOTICE,
-        **header.arguments(name),
-    )
-    dataset.FloatPixelPaddingValue = dataset.FloatPixelPaddingRangeLimit = MISSING
-    _restack(dataset, values)
-    return finished(name, dataset, header, source)
+    return mapping
 
 
-def _restack(dataset: Dataset, values: np.ndarray) -> None:
-    """Frames go along the normal. highdicom stores them against it, and dcmqi then mirrors the map."""
-    frames = dataset.PerFrameFunctionalGroupsSequence[::-1]
-    for number, frame in enumerate(frames, 1):
-        frame.FrameContentSequence[0].DimensionIndexValues = number
-    dataset.PerFrameFunctionalGroupsSequence = frames
-    dataset.FloatPixelData = values.tobytes()
+def _window(top: float) -> hd.VOILUTTransformation:
+    return hd.VOILUTTransformation(window_center=top / 2, window_width=top, voi_lut_function="LINEAR_EXACT")

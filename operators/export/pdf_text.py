@@ -3,6 +3,7 @@
 import unicodedata
 from functools import cache
 from itertools import groupby
+from pathlib import Path
 from typing import Literal
 
 from PIL import Image, ImageDraw, ImageFont, features
@@ -20,9 +21,13 @@ PICTURE_PX = 64  # The font size at which text that must be shaped is drawn as a
 VIEWER_FONTS = {"shift_jis": "HeiseiKakuGo-W5", "gbk": "STSong-Light", "euc_kr": "HYGothic-Medium"}
 
 
-@cache
 def font(bold: bool = False) -> TTFont:
-    loaded = TTFont(font_file(bold).stem, font_file(bold))
+    return _registered(font_file(bold))
+
+
+@cache
+def _registered(path: Path) -> TTFont:
+    loaded = TTFont(path.stem, path)
     pdfmetrics.registerFont(loaded)
     return loaded
 

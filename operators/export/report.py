@@ -59,7 +59,7 @@ def encapsulated(pdf: bytes, header: Header, source: Source) -> Dataset:
         DocumentTitle=f"RESEARCH {TITLE}",
         ConceptNameCodeSequence=coded(Code("18748-4", "LN", "Diagnostic imaging report")),
         VerificationFlag="UNVERIFIED",
-        SourceInstanceSequence=source.references(),
+        SourceInstanceSequence=source.references,
         MIMETypeOfEncapsulatedDocument="application/pdf",
         EncapsulatedDocument=pdf + bytes(len(pdf) % 2),
         EncapsulatedDocumentLength=len(pdf),
@@ -123,7 +123,7 @@ def _table(canvas: Canvas, top: float, findings: Findings) -> float:
     if not rows:
         return top
     widths = {
-        name: max(font(True).stringWidth(text, 1) for text in (name, *(row[name] for row in rows))) + 1
+        name: max(font(bold=True).stringWidth(text, 1) for text in (name, *(row[name] for row in rows))) + 1
         for name in rows[0]
     }
     scale = (WIDTH - 4) / sum(widths.values())

@@ -9,7 +9,7 @@ from pydicom.sr.coding import Code
 from ..domain.result import NOTICE
 from ..domain.version import VERSION
 from .header import MODEL_NAME, PRIVATE_SCHEME, Header
-from .multiframe import finished
+from .multiframe import tied_to_study
 from .segments import COLOURS, Kind, Segment
 from .source import Source
 
@@ -39,7 +39,8 @@ def segmentation(segments: list[Segment], header: Header, source: Source) -> Dat
         content_description=NOTICE,
         **header.arguments("segmentation"),
     )
-    return finished("segmentation", dataset, header, source)
+    header.identify(dataset, "segmentation")
+    return tied_to_study(dataset, header, source)
 
 
 def _description(segment: Segment, header: Header) -> hd.seg.SegmentDescription:

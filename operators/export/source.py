@@ -56,35 +56,28 @@ class Source:
         image, frame = self.image(index)
         return item(**_names(image), **({"ReferencedFrameNumber": frame} if frame else {}))
 
+    @cached_property
     def references(self) -> list[Dataset]:
         """One to each object."""
         return [item(**_names(image)) for image in self.inputs.t2w_images]
 
-    def series_references(self) -> list[Dataset]:
-        """The value of ReferencedSeriesSequence."""
-        by_series: dict[str, list[Dataset]] = {}
-        for image, reference in zip(self.inputs.t2w_images, self.references(), strict=True):
-            by_series.setdefault(image.SeriesInstanceUID, []).append(reference)
-        return [item(SeriesInstanceUID=uid, ReferencedInstanceSequence=of) for uid, of in by_series.items()]
-
-    def stand_in(self, sop_class: str, uid: str, series_uid: str) -> Dataset:
-        """For an object of the study. It names no patient, since highdicom logs names that it dislikes."""
-        return item(
-            **dict.fromkeys(REQUIRED),
-            SOPClassUID=sop_class,
-            SOPInstanceUID=uid,
-            SeriesInstanceUID=series_uid,
-            StudyInstanceUID=self.first.StudyInstanceUID,
-        )
-
     def stand_ins(self, grid: Grid) -> list[Dataset]:
-        """For each slice of `grid`, which is the T2w's or a part of it. Its UID is the T2w slice's index."""
+        """For each slice of `grid`, which is the T2w's or a part of it. Its UID is the T2w slice's index.
+
+        They name no patient, since highdicom logs a name that it dislikes.
+        """
         start = round(float(self.inputs.t2w.grid.to_index(grid.affine[:3, 3])[0]))
-        shared = self.stand_in(MRImageStorage, "0", self.first.SeriesInstanceUID)
-        del shared.SOPInstanceUID
-        shared.Modality, shared.FrameOfReferenceUID = "MR", self.frame_of_reference
-        shared.Rows, shared.Columns = grid.shape[1:]
-        shared.SpacingBetweenSlices = decimals(grid.spacing_mm)[0]
+        shared = item(
+            **dict.fromkeys(REQUIRED),
+            SOPClassUID=MRImageStorage,
+            Modality="MR",
+            StudyInstanceUID=self.first.StudyInstanceUID,
+            SeriesInstanceUID=self.first.SeriesInstanceUID,
+            FrameOfReferenceUID=self.frame_of_reference,
+            Rows=grid.shape[1],
+            Columns=grid.shape[2],
+            SpacingBetweenSlices=decimals(grid.spacing_mm)[0],
+        )
         if self.first.get("LossyImageCompression") == "01":
             for keyword in self.first.dir("LossyImageCompression"):
                 shared.add(self.first[keyword])
@@ -107,8 +100,8 @@ class Source:
         for link in {id(link): link for link in links}.values():  # The frames of one slice share theirs.
             link.update(self.reference(int(link.ReferencedSOPInstanceUID)))
             link.SpatialLocationsPreserved = "YES" if whole else "NO"
-        dataset.SourceImageSequence = self.references()
-        dataset.ReferencedSeriesSequence = self.series_references()
+        dataset.SourceImageSequence = self.references
+        dataset.ReferencedSeriesSequence[0].ReferencedInstanceSequence = self.references
 
 
 def _names(image: Dataset) -> dict[str, str]:

@@ -1,18 +1,17 @@
 """The TID 1500 measurement report: a group of measurements for each segment of the SEG."""
 
-import highdicom as hd
 from highdicom import sr
 from pydicom import Dataset
 from pydicom.sr.codedict import codes
 from pydicom.sr.coding import Code
-from pydicom.uid import SegmentationStorage
+from pydicom.uid import EnhancedSRStorage, SegmentationStorage
 
 from ..domain.case import Measured
 from ..domain.own_objects import MANUFACTURER
 from ..domain.result import NOTICE, Findings, Lesion
 from ..domain.version import VERSION
 from .header import MODEL_NAME, PRIVATE_SCHEME, Header, item
-from .parametric_map import QUANTITIES, ucum
+from .quantities import QUANTITIES, ucum
 from .segmentation import CODES
 from .segments import Segment
 from .series import derived_uid
@@ -50,18 +49,32 @@ def structured_report(case: Measured, segments: list[Segment], header: Header, s
     remarks.ContentSequence = [sr.TextContentItem(codes.DCM.Comment, in_ascii(t), "CONTAINS") for t in texts]
     content[0].ContentSequence.append(remarks)
 
-    seg = source.stand_in(SegmentationStorage, header.uid("segmentation", 1), header.uid("segmentation"))
-    images = [
-        source.stand_in(i.SOPClassUID, i.SOPInstanceUID, i.SeriesInstanceUID)
-        for i in source.inputs.t2w_images
-    ]
-    dataset = hd.sr.EnhancedSR(
-        evidence=[*images, seg], content=content[0], is_complete=True, **header.arguments("measurements")
+    seg = item(
+        ReferencedSOPClassUID=SegmentationStorage, ReferencedSOPInstanceUID=header.uid("segmentation", 1)
     )
-    dataset.CodingSchemeIdentificationSequence = [
-        item(CodingSchemeDesignator=PRIVATE_SCHEME, CodingSchemeName=MODEL_NAME, CodingSchemeVersion="1")
+    evidence = [
+        item(SeriesInstanceUID=source.first.SeriesInstanceUID, ReferencedSOPSequence=source.references),
+        item(SeriesInstanceUID=header.uid("segmentation"), ReferencedSOPSequence=[seg]),
     ]
-    return header.stamped("measurements", dataset)
+    dataset = header.new(
+        "measurements",
+        EnhancedSRStorage,
+        Modality="SR",
+        ContentDate=None,
+        CompletionFlag="COMPLETE",
+        VerificationFlag="UNVERIFIED",
+        PreliminaryFlag="PRELIMINARY",
+        ReferencedPerformedProcedureStepSequence=[],
+        PerformedProcedureCodeSequence=[],
+        CurrentRequestedProcedureEvidenceSequence=[
+            item(StudyInstanceUID=source.first.StudyInstanceUID, ReferencedSeriesSequence=evidence)
+        ],
+        CodingSchemeIdentificationSequence=[
+            item(CodingSchemeDesignator=PRIVATE_SCHEME, CodingSchemeName=MODEL_NAME)
+        ],
+    )
+    dataset.update(content[0])
+    return dataset
 
 
 def _group(

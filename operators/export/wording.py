@@ -7,7 +7,7 @@ from ..domain.result import Findings, Lesion
 
 NO_LESION = "No lesion found. This does not rule out cancer."
 LIMITS = (
-    "The models are for untreated glands, and look only inside the gland's outline. "
+    "The models are for untreated glands, and look no further than just past the gland's outline. "
     "Zones and sectors are estimated from its shape. Scores are not PI-RADS categories."
 )
 UNKNOWN = "–"
@@ -16,8 +16,8 @@ NOTES = {
     "Diameter": "longest axial",
     "ADC": "mean / 10th percentile, 10⁻⁶ mm²/s",
     "Image": "of the T2w",
-    "Significant": "SeSMiK-GE's second opinion",
-    "High grade": "SeSMiK-GE's",
+    "Second opinion": "SeSMiK-GE's probability of grade group 2 or more",
+    "High grade": "of 3 or more, if it is cancer",
 }
 
 
@@ -69,7 +69,7 @@ def _row(rank: int, lesion: Lesion) -> dict[str, str]:
         "Diameter": f"{lesion.longest_axial_mm:.0f} mm",
         "ADC": adc,
         "Image": _shown(lesion.t2w_image_number, "d"),
-        "Significant": _shown(opinion and opinion.significant, ".2f"),
+        "Second opinion": _shown(opinion and opinion.significant, ".2f"),
         "High grade": _shown(opinion and opinion.high_grade, ".2f"),
     }
 

@@ -76,9 +76,10 @@ def shown(page, lps_mm, reach_mm):
         page.evaluate(f"{VIEWPORT}.worldToCanvas({(lps_mm + reach * DIAGONAL).tolist()})")
         for reach in (-reach_mm, reach_mm)
     ]
-    (left, top), (right, bottom) = np.sort(np.round(corners).astype(int), axis=0)
+    left, top = np.min(corners, axis=0)
+    right, bottom = np.max(corners, axis=0)
     picture = Image.open(BytesIO(page.locator("canvas.cornerstone-canvas").first.screenshot()))
-    return np.asarray(picture.convert("RGB")).astype(int)[top:bottom, left:right]
+    return np.asarray(picture.convert("RGB").resize((128, 128), box=(left, top, right, bottom))).astype(int)
 
 
 def assert_on_the_dark_ball(page, dark):
