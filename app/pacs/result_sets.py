@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 from zipfile import ZipFile
 
 import pydicom
@@ -42,12 +43,8 @@ class ResultSets:
                 self._upload(study.id, files)
         finally:
             self.settle(study.id)
-        if not self._ledger.run(
-            "SELECT 1 FROM result_sets WHERE study = :study AND key = :key", study=study.id, key=key
-        ):
-            raise RefusedError(
-                "Orthanc did not keep all of the results; a filter of its own may refuse some."
-            )
+        if key not in {row["key"] for row in self._sets(study.id)}:
+            raise RefusedError("Orthanc did not keep all of the results; its filters may refuse some.")
         self._confirm(study.id, key)
         # A notice is out of date now. So is a later set, which names this one as replaced, if the images or
         # settings have gone back to what they were.
@@ -61,9 +58,9 @@ class ResultSets:
 
     def settle(self, study_id: str) -> None:
         """Confirms or withdraws each set that is not known to be stored."""
-        for row in self._ledger.run(
-            "SELECT * FROM result_sets WHERE study = :study AND NOT stored", study=study_id
-        ):
+        for row in self._sets(study_id):
+            if row["stored"]:
+                continue
             study, counts = StoredStudy.read(self._orthanc, study_id), json.loads(row["counts"])
             if study and study.holds(counts) and study.fingerprint == row["fingerprint"]:
                 self._confirm(study_id, row["key"])
@@ -77,10 +74,10 @@ class ResultSets:
 
     def notices(self, study_id: str) -> set[str]:
         """The SeriesInstanceUIDs of the study's "not analysed" images."""
-        rows = self._ledger.run(
-            "SELECT counts FROM result_sets WHERE study = :study AND notice", study=study_id
-        )
-        return {uid for row in rows for uid in json.loads(row["counts"])}
+        return {uid for row in self._sets(study_id) if row["notice"] for uid in json.loads(row["counts"])}
+
+    def _sets(self, study_id: str) -> list[dict[str, Any]]:
+        return self._ledger.run("SELECT * FROM result_sets WHERE study = :study", study=study_id)
 
     def _upload(self, study_id: str, files: Sequence[Path]) -> None:
         """As one ZIP, which Orthanc stores only once it has all of it: a killed worker leaves no half set."""

@@ -20,6 +20,7 @@ from .stored_study import StoredStudy
 
 ARRIVING_RECHECK_S = 5  # For a study that an Orthanc, after a restart, never reports as stable.
 MAX_STARTS = 20  # Well above what restarts by hand give.
+BROUGHT_DOWN = "The worker stopped each time that it had the study."
 
 log = logging.getLogger(__name__)
 
@@ -42,9 +43,8 @@ class Worker:
         except OSError as error:
             self._put_off(job, State.BLOCKED, f"The state folder cannot be written: {error.strerror}.")
         except Exception as error:  # Its message may quote a header.
-            self._put_off(
-                job, State.RETRYING, f"The worker failed with {type(error).__name__}; please report this."
-            )
+            reason = f"The worker failed with {type(error).__name__}; please report this."
+            self._put_off(job, State.RETRYING, reason)
         return True
 
     def _attend(self, job: Job) -> None:
@@ -53,9 +53,7 @@ class Worker:
         if study is None:
             self._finish(job, None, Outcome(State.DELETED, "The study was deleted from Orthanc."))
         elif not study.sources or not (job.asked or self.analysis.is_prostate(study)):
-            reason = (
-                "Nothing in its metadata names the prostate." if study.sources else "It has no MR images."
-            )
+            reason = "Its metadata does not name the prostate." if study.sources else "It has no MR images."
             self._finish(job, study, Outcome(State.SKIPPED, reason), unseen=not job.asked)
         elif study.fingerprint == job.fingerprint and job.state in FINISHED:
             self.jobs.update(job, due=None)
@@ -82,9 +80,8 @@ class Worker:
             outcome = self._outcome(job, study)
             if not study.has_changed():
                 if outcome.key and outcome.files:
-                    self.result_sets.store(
-                        study, outcome.key, outcome.files, notice=outcome.state != State.DONE
-                    )
+                    notice = outcome.state != State.DONE
+                    self.result_sets.store(study, outcome.key, outcome.files, notice=notice)
                 self._finish(job, study, outcome)
                 return
         except RefusedError:
@@ -97,11 +94,7 @@ class Worker:
         tries_left = min(self.backoff.attempts - job.failures, MAX_STARTS - job.starts)
         if tries_left > 0:
             return self.analysis.run(study)
-        reason = (
-            job.reason
-            if job.failures and job.reason
-            else "The worker stopped each time that it had the study."
-        )
+        reason = job.reason if job.failures and job.reason else BROUGHT_DOWN
         if tries_left == 0:
             return self.analysis.not_analysed(study, reason)
         return Outcome(State.FAILED, reason)  # Even the notice has failed.
@@ -117,12 +110,8 @@ class Worker:
         self.jobs.finish(
             job, outcome.state, uid=uid, reason=outcome.reason, key=outcome.key, fingerprint=fingerprint
         )
-        level = (
-            logging.DEBUG if unseen else logging.WARNING if outcome.state == State.FAILED else logging.INFO
-        )
-        log.log(
-            level, "%s: %s. %s", uid or job.study, outcome.state, outcome.reason or "The results are stored."
-        )
+        say = log.debug if unseen else log.warning if outcome.state == State.FAILED else log.info
+        say("%s: %s. %s", uid or job.study, outcome.state, outcome.reason or "The results are stored.")
 
     def _put_off(self, job: Job, state: State, reason: str) -> None:
         """A study that is `RETRYING` uses up its attempts. A `BLOCKED` one waits as long as it takes."""

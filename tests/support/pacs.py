@@ -26,7 +26,7 @@ from prostate_cad.operators.domain.key import digest
 from prostate_cad.operators.domain.own_objects import MANUFACTURER
 from prostate_cad.operators.domain.result import Result
 
-from .client import PASSWORD, USER, eventually, free_port
+from .orthanc import PASSWORD, USER, eventually, free_port
 
 COMMAND = Path(sys.executable).with_name("prostate-cad")
 NAME, PATIENT_ID = "Müller^Σωκράτης", "SECRET-4711"
