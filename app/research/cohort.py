@@ -1,6 +1,6 @@
 """A cohort: one folder a patient, with a gland mask, parameter maps and, for training, a lesion mask."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +12,7 @@ from ...operators.domain.parameters import UNITS
 from ...operators.domain.tables import read_table
 from ...operators.domain.volume import Volume
 from ...operators.domain.volume_files import SUFFIXES, read_volume
+from .progress import warn
 
 CASES_FILE = "cases.csv"
 PROSTATEX_FAILED_KTRANS = 0.80566  # The organisers' maps hold this, or 0, where their fit failed.
@@ -95,13 +96,20 @@ def read_cohort(folder: Path) -> list[Patient]:
 
 def _listed(table: Path, present: list[Path]) -> list[Path]:
     by_name = {path.name.casefold(): path for path in present} | {path.name: path for path in present}
-    listed: dict[Path, int] = {}
+    listed, absent = set(), []
     for row in read_table(table, ["case"]):
         name = row.text("case")
-        path = by_name.get(name) or by_name.get(name.casefold())
-        if path is None:
-            raise row.error(f"the cohort has no folder for case {name!r}")
-        if path in listed:
-            raise row.error(f"case {name} is already on line {listed[path]}")
-        listed[path] = row.line
+        if path := by_name.get(name) or by_name.get(name.casefold()):
+            listed.add(path)
+        else:
+            absent.append(str(row.line))
+    if absent:
+        warn(f"The cohort has no folder for the case on these lines of {CASES_FILE}: {some(absent)}.")
+    if unlisted := [path.name for path in present if path not in listed]:
+        warn(f"These folders are left out, since {CASES_FILE} does not list them: {some(unlisted)}.")
     return sorted(listed)
+
+
+def some(names: Sequence[str]) -> str:
+    """The first few, for a message."""
+    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")

@@ -12,6 +12,8 @@ from matplotlib.figure import Figure
 from ...operators.domain.errors import DataError
 from ...operators.domain.tables import write_table
 from ...operators.domain.version import VERSION
+from .folders import make_folder
+from .metrics import Estimate
 
 PAGE = "report.html"
 
@@ -40,13 +42,27 @@ def write_report(folder: Path, title: str, sections: Sequence[Section]) -> Path:
     templates.filters |= {"png": _png, "cell": _cell}
     page = templates.get_template("page.html").render(title=title, sections=sections, version=VERSION)
     for table in (table for section in sections for table in section.tables):
-        write_table(folder / f"{table.name}.csv", table.columns, table.rows)
+        write_table(folder / f"{table.name}.csv", *_as_numbers(table))
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / PAGE).write_text(page, encoding="utf-8", errors="replace")
+        (make_folder(folder) / PAGE).write_text(page, encoding="utf-8", errors="replace")
     except OSError as error:
         raise DataError(f"{PAGE} cannot be written: {error.strerror}.") from error
     return folder / PAGE
+
+
+def _as_numbers(table: Table) -> tuple[list[str], list[list[object]]]:
+    """A column of estimates becomes three: the value, and the ends of its interval."""
+    wide = [any(isinstance(row[i], Estimate) for row in table.rows) for i in range(len(table.columns))]
+    ends = [("", "_low", "_high") if own else ("",) for own in wide]
+
+    def cells(value: object, count: int) -> Sequence[object]:
+        return (value.value, *value.interval) if isinstance(value, Estimate) else (value, None, None)[:count]
+
+    columns = [name + end for name, own in zip(table.columns, ends, strict=True) for end in own]
+    return columns, [
+        [x for value, own in zip(row, ends, strict=True) for x in cells(value, len(own))]
+        for row in table.rows
+    ]
 
 
 def _png(figure: Figure) -> str:

@@ -1,5 +1,6 @@
-"""Progress of long work, on standard error."""
+"""Progress and warnings, on standard error."""
 
+import sys
 from collections.abc import Iterable
 from typing import TypeVar
 
@@ -12,3 +13,7 @@ Item = TypeVar("Item")
 def progress(items: Iterable[Item], description: str, total: int | None = None) -> Iterable[Item]:
     """A bar on a terminal, and one line in a log."""
     return track(items, description=description, total=total, console=Console(stderr=True))
+
+
+def warn(message: str) -> None:
+    print(f"Warning: {message}", file=sys.stderr)

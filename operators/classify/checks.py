@@ -15,13 +15,11 @@ def summaries(features: Sequence[Feature], voxels: Voxels) -> dict[str, float]:
     """Each parameter's spread in the gland, as the ratio of its quartiles, and its median where scale counts."""
     found = {}
     for feature in features:
-        name = feature.parameter
-        values = voxels.values.get(name, np.full(voxels.depth_mm.shape, np.nan))[voxels.depth_mm > 0]
-        if np.isfinite(values).any():
-            low, high = np.nanpercentile(values, [25, 75])
-            found[f"{name} quartile ratio"] = float(high / low)
-            if name == "adc" or feature.scale != "relative":
-                found[f"{name} median"] = voxels.medians[name]
+        if (name := feature.parameter) in voxels.quartiles:
+            low, median, high = voxels.quartiles[name].tolist()
+            found[f"{name} quartile ratio"] = high / low
+            if name == "adc" or feature.scale in ("linear", "log"):
+                found[f"{name} median"] = median
     return found
 
 

@@ -33,7 +33,7 @@ def classify(model: Model, voxels: Voxels) -> Classification:
 
 
 def scene_for(model: Model, gland: Volume, maps: Mapping[str, Volume]) -> Scene:
-    return make_scene(gland, {name: maps.get(name) for name in model.parameters}, model.anatomy.zone)
+    return make_scene(gland, {name: maps.get(name) for name in model.parameters}, model.zone)
 
 
 @dataclass(frozen=True, eq=False)

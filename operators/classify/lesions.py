@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from typing import cast
 
 import numpy as np
-from scipy.ndimage import label
+from scipy.ndimage import distance_transform_edt, find_objects, label
 
+from .coordinates import PIXEL_MM
 from .splines import Location, logit
 from .voxels import Voxels
 
-MEASURES = ("peak", "area", "gland")
+MEASURES = ("peak", "width", "gland")
 MOST_CANDIDATES = 8
 EDGE = 0.5  # A region ends where the map falls to this share of its peak.
 LEAST_PEAK = 0.1  # Below it, only the map's highest peak is a candidate: it gives the patient's score.
@@ -31,20 +32,24 @@ def find_candidates(smoothed: np.ndarray, voxels: Voxels) -> Candidates:
     """Each peak with its surroundings, the highest first. The shoulder of a higher peak is not one."""
     left = np.where(voxels.mask, smoothed, -1.0)
     labels = np.zeros(left.shape, np.uint8)
-    peaks, areas_mm2 = [], []
-    while len(peaks) < MOST_CANDIDATES:
+    gland = np.log(np.clip(voxels.gland_ml, *GLAND_RANGE_ML) / 50)
+    rows = []
+    while len(rows) < MOST_CANDIDATES:
         top = np.unravel_index(left.argmax(), left.shape)
         peak = smoothed[top]
-        if left[top] < (LEAST_PEAK if peaks else 0):
+        if left[top] < (LEAST_PEAK if rows else 0):
             break
         parts = cast(tuple[np.ndarray, int], label(voxels.mask & (smoothed >= EDGE * peak)))[0]
         region = parts == parts[top]
         left[region] = -1
         if not labels[region].any():
-            peaks.append(peak)
-            labels[region] = len(peaks)
-            areas_mm2.append(region.sum(axis=(1, 2)).max() * voxels.grid.spacing_mm[1:].prod())
-    gland = np.full(len(peaks), np.log(np.clip(voxels.gland_ml, *GLAND_RANGE_ML) / 50))
-    return Candidates(
-        labels, {"peak": logit(np.array(peaks)), "area": np.log(np.array(areas_mm2) / 100), "gland": gland}
-    )
+            rows.append([logit(peak), np.log(_width_mm(region) / 10), gland])
+            labels[region] = len(rows)
+    return Candidates(labels, dict(zip(MEASURES, np.reshape(rows, (-1, len(MEASURES))).T, strict=True)))
+
+
+def _width_mm(region: np.ndarray) -> float:
+    """Of the largest disc that fits in one slice. Benign bands are thin however long, and cancers are thick."""
+    box = find_objects(region.astype(np.uint8))[0]
+    padded = np.pad(region[box], ((0, 0), (1, 1), (1, 1)))
+    return (2 * max(np.max(distance_transform_edt(section)) for section in padded) - 1) * PIXEL_MM

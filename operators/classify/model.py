@@ -19,23 +19,17 @@ from .voxels import Voxels
 FORMAT_VERSION = 1
 
 
-class Anatomy(Options):
-    """What an atlas of masks teaches."""
-
-    zone: Logistic  # The chance of the peripheral zone.
-    risk: Logistic  # The chance of cancer.
-
-
 class Model(Options):
     family: str
     features: tuple[Feature, ...]
     margin_mm: float  # How far beyond the capsule it looks.
-    anatomy: Anatomy
+    zone: Logistic  # The chance of the peripheral zone, from an atlas.
     posterior: Posterior
     smoother: Smoother
     calibration: Logistic | None = None  # Of the smoothed map's `log_odds`.
     lesion_score: Logistic  # Of the measures of a candidate.
     threshold: float  # The least score of a lesion.
+    prevalence: float  # The share of training patients with cancer.
     typical: Mapping[str, tuple[float, float]] = {}  # The range of each summary among training patients.
 
     @property
@@ -65,7 +59,7 @@ def read_model(folder: Path) -> Model:
         model = Model.model_validate(contents)
         place = dict.fromkeys(RANGES, np.zeros(1))
         model.calibrated(model.posterior.probability(np.ones((len(model.features), 1)), place))
-        model.anatomy.zone.probability(place)
+        model.zone.probability(place)
         model.lesion_score.probability(dict.fromkeys(MEASURES, np.zeros(1)))
     except (ValueError, KeyError, TypeError, IndexError) as error:
         raise ModelError(

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..domain.case import Classified, Mapped
 from ..domain.errors import DataError
-from .checks import unusual_values
+from .checks import NAMES, unusual_values
 from .classification import classify, on_gland_grid, scene_for
 from .model import Model
 from .options import ClassifyOptions
@@ -27,6 +27,11 @@ def classify_study(case: Mapped, model: Model, options: ClassifyOptions) -> Clas
     result = classify(model, voxels)
     drawn = on_gland_grid(result, voxels, scene, case.gland)
     warnings = list(unusual_values(model, voxels))
+    warnings += [
+        f"The study gives no {NAMES[name]} in the gland, so the classifier is less accurate."
+        for name in DIFFUSION
+        if name in model.parameters and name not in scene.maps
+    ]
     if scene.coverage < FULL_COVERAGE:
         warnings.append(f"{covered}: the rest was not assessed, and may hold cancer.")
     return Classified(

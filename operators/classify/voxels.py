@@ -24,7 +24,7 @@ class Voxels:
     values: Mapping[str, np.ndarray]  # By parameter, NaN where missing.
     location: Location
     depth_mm: np.ndarray  # Below 0 in the margin outside the gland.
-    medians: Mapping[str, float]  # Over the gland.
+    quartiles: Mapping[str, np.ndarray]  # The three of each parameter, over the gland.
     half_widths: np.ndarray
     gland_ml: float
 
@@ -56,13 +56,16 @@ class Scene:
         return float(self.measured[self.gland.array].mean())
 
     def voxels(self, mask: np.ndarray) -> Voxels:
+        inside = self.gland.array
         return Voxels(
             grid=self.gland.grid,
             mask=mask,
             values={name: array[mask] for name, array in self.maps.items()},
             location={name: array[mask].astype(np.float32) for name, array in self.location.items()},
             depth_mm=self.depth_mm[mask].astype(np.float32),
-            medians={name: float(np.nanmedian(array[self.gland.array])) for name, array in self.maps.items()},
+            quartiles={
+                name: np.nanpercentile(array[inside], [25, 50, 75]) for name, array in self.maps.items()
+            },
             half_widths=half_widths(self.gland.array),
             gland_ml=self.gland_ml,
         )

@@ -6,15 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....operators.classify.coordinates import coordinates, depth_mm, working_gland
-from ....operators.classify.model import Anatomy
-from ....operators.classify.splines import Location
+from ....operators.classify.splines import Location, Logistic
 from ....operators.domain.errors import DataError
 from ..cohort import Patient
 from ..progress import progress
 from .logistic import cell_counts, choose_logistic
 
 ZONE_VARIABLES, ZONE_TERMS = ("side", "b", "c", "depth"), 20
-RISK_VARIABLES, RISK_TERMS = ("c",), 4
 ATLAS_PIXEL_MM = 2.0
 
 
@@ -34,21 +32,16 @@ class Masks:
         return cell_counts(variables, self.location, self.cancer, among)
 
 
-def read_masks(patient: Patient) -> Masks:
+def _zone_counts(patient: Patient) -> np.ndarray:
     whole = patient.gland()
     gland = working_gland(whole, ATLAS_PIXEL_MM)
     location = {name: array[gland.array] for name, array in coordinates(gland.array, depth_mm(gland)).items()}
-    lesion, zones = (patient.labels(name, whole).resampled(gland.grid).array for name in ("lesion", "zones"))
-    return Masks(location, lesion[gland.array] > 0, zones[gland.array])
+    zones = patient.labels("zones", whole).resampled(gland.grid).array[gland.array]
+    return Masks(location, np.zeros(zones.shape, bool), zones).zone_counts(ZONE_VARIABLES)
 
 
-def fit_anatomy(atlas: Sequence[Patient]) -> Anatomy:
-    zones = risks = np.zeros((2, 1))
-    for masks in map(read_masks, progress(atlas, "Reading the atlas")):
-        zones, risks = zones + masks.zone_counts(ZONE_VARIABLES), risks + masks.risk_counts(RISK_VARIABLES)
-    if not (zones.sum(axis=1).all() and risks.sum(axis=1).all()):
-        raise DataError("An atlas needs cancers, and zones labelled 1 (peripheral) and 2 (central).")
-    return Anatomy(
-        zone=choose_logistic(ZONE_VARIABLES, zones, ZONE_TERMS),
-        risk=choose_logistic(RISK_VARIABLES, risks, RISK_TERMS),
-    )
+def fit_zone_spline(atlas: Sequence[Patient]) -> Logistic:
+    counts = sum(map(_zone_counts, progress(atlas, "Reading the atlas")), np.zeros((2, 1)))
+    if not counts.sum(axis=1).all():
+        raise DataError("An atlas's zones must be labelled 1 (peripheral) and 2 (central).")
+    return choose_logistic(ZONE_VARIABLES, counts, ZONE_TERMS)

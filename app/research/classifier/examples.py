@@ -38,20 +38,30 @@ class Example:
     def in_gland(self) -> np.ndarray:
         return self.voxels.depth_mm > 0
 
+    @property
+    def truth(self) -> np.ndarray:
+        """Of the voxels that are scored: those assessed within the gland."""
+        return self.cancer[self.in_gland]
+
+    def of_gland(self, array: np.ndarray) -> np.ndarray:
+        """From the voxels' grid to the voxels that are scored."""
+        return array[self.voxels.mask][self.in_gland]
+
     def within(self, margin_mm: float) -> Self:
         keep = self.voxels.depth_mm > -margin_mm
         return self if keep.all() else replace(self, voxels=self.voxels.subset(keep), zones=self.zones[keep])
 
 
-def read_example(patient: Patient, parameters: Sequence[str], zone: Logistic, *, zones: bool) -> Example:
-    """`zones` says whether to read the patient's own."""
+def read_example(patient: Patient, parameters: Sequence[str], zone: Logistic) -> Example:
     gland = patient.gland()
     maps = patient.maps(gland, parameters)
     with patient.named_in_errors():
         scene = make_scene(gland, {name: maps.get(name) for name in parameters}, zone)
     grid, drawn = scene.gland.grid, patient.labels("lesion", gland)
     lesions = cast(tuple[np.ndarray, int], label(drawn.resampled(grid).array, np.ones((3, 3, 3))))[0]
-    given = patient.labels("zones", gland).resampled(grid).array if zones else np.zeros(grid.shape, np.uint8)
+    given = np.zeros(grid.shape, np.uint8)
+    if patient.path("zones"):
+        given = patient.labels("zones", gland).resampled(grid).array
     if given.max() > 2:
         raise DataError(f"Case {patient.name}: its zones must be labelled 1 (peripheral) and 2 (central).")
 
@@ -76,6 +86,7 @@ def read_example(patient: Patient, parameters: Sequence[str], zone: Logistic, *,
 class Entry:
     name: str
     fold: int
+    has_cancer: bool
     assessed: bool
     scorable: bool  # The gland's assessed voxels are of both classes.
     offset: int
@@ -89,10 +100,13 @@ class Examples:
         self._file = TemporaryFile()  # noqa: SIM115  It has no name, and only this process reads its pickles.
         dealt = [0, 0]
         for example in examples:
-            cancer = example.cancer[example.in_gland]
+            cancer = example.truth
             scorable = bool(cancer.any() and not cancer.all())
             fold, dealt[scorable] = dealt[scorable] % FOLDS, dealt[scorable] + 1
-            self.entries.append(Entry(example.name, fold, bool(cancer.size), scorable, self._file.tell()))
+            entry = Entry(
+                example.name, fold, example.has_cancer, bool(cancer.size), scorable, self._file.tell()
+            )
+            self.entries.append(entry)
             pickle.dump(example, self._file, protocol=pickle.HIGHEST_PROTOCOL)
 
     def __enter__(self) -> Self:

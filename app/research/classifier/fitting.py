@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....operators.classify.posterior import Posterior, Region, TwoRegions
-from ....operators.classify.splines import Logistic
+from ....operators.classify.splines import Logistic, logit
 from ....operators.classify.student import StudentT
 from .logistic import choose_logistic, fit_logistic
 from .moments import choose_terms, predictive
@@ -26,7 +26,7 @@ class Structure:
     zone: Logistic | None
 
 
-def choose_structures(recipe: Recipe, statistics: Statistics, atlas_risk: Logistic | None) -> list[Structure]:
+def choose_structures(recipe: Recipe, statistics: Statistics) -> list[Structure]:
     """One for each of the recipe's sizes."""
     terms, features = candidates(recipe.mean_variables), len(recipe.features)
     paths, risks = {}, {}
@@ -37,10 +37,7 @@ def choose_structures(recipe: Recipe, statistics: Statistics, atlas_risk: Logist
             paths[zone, cancer] = choose_terms(
                 terms, sums, features, largest, penalised=not recipe.equal_patients
             )
-        if recipe.risk_variables is None:
-            risks[zone] = atlas_risk
-        else:
-            risks[zone] = choose_logistic(recipe.risk_variables, statistics.sums["risk", zone], RISK_TERMS)
+        risks[zone] = choose_logistic(recipe.risk_variables, statistics.sums["risk", zone], RISK_TERMS)
     variables = recipe.zone_variables
     zones = choose_logistic(variables, statistics.sums["zones",], ZONE_TERMS) if variables else None
     return [
@@ -67,7 +64,9 @@ def _fit_region(recipe: Recipe, statistics: Statistics, structure: Structure, zo
     if recipe.shared_tails:
         benign, cancer = _shared(benign, cancer, recipe.shared_tails)
     risk = structure.risks[zone]
-    if recipe.risk_variables is not None:
+    if recipe.fixed_risk:
+        risk = Logistic(terms=((),), coefficients=logit(np.array([recipe.fixed_risk])))
+    else:
         risk = fit_logistic(
             recipe.risk_variables, risk.terms, statistics.sums["risk", zone], risk.coefficients
         )

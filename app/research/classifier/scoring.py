@@ -11,10 +11,11 @@ from .logistic import newton
 
 LEAST_OVERLAP = 0.1  # Intersection over union that finds a lesion, as in the PI-CAI challenge.
 LOG_ODDS_EDGES = np.linspace(-12, 8, 81)
-FALSE_LESIONS_A_PATIENT = 0.5
+FALSE_LESIONS_A_PATIENT = 0.4  # The threshold is the least that keeps to this.
+THRESHOLD_RANGE = (0.1, 0.5)
 
 # Normal priors, which keep the fits sensible in a cohort of a few patients.
-SCORE_PRIOR, SCORE_PRECISION = np.array([-1.5, 1.0, 0.5, 0.0]), np.array([0.1, 1.0, 1.0, 0.25])
+SCORE_PRIOR, SCORE_PRECISION = np.array([-1.5, 0.7, 1.0, 0.0]), np.array([0.1, 1.0, 0.5, 2.0])
 CALIBRATION_PRIOR, CALIBRATION_PRECISION = np.array([0.0, 1.0]), 0.1
 
 
@@ -30,7 +31,7 @@ def true_lesions(candidates: np.ndarray, count: int, example: Example) -> np.nda
 
 def gland_weights(example: Example) -> np.ndarray:
     """For the gland's assessed voxels: weights that sum to 1, and give cancer its share of the whole gland."""
-    cancer, share = example.cancer[example.in_gland], example.whole.cancer.mean()
+    cancer, share = example.truth, example.whole.cancer.mean()
     return np.where(cancer, share / max(cancer.sum(), 1), (1 - share) / max((~cancer).sum(), 1))
 
 
@@ -43,9 +44,8 @@ class Outcomes:
     found: list[np.ndarray] = field(default_factory=list)
 
     def add(self, example: Example, smoothed: np.ndarray) -> None:
-        inside, weights = example.in_gland, gland_weights(example)
-        log_odds = logit(smoothed[example.voxels.mask][inside]).clip(*LOG_ODDS_EDGES[[0, -1]])
-        cancer = example.cancer[inside]
+        cancer, weights = example.truth, gland_weights(example)
+        log_odds = logit(example.of_gland(smoothed)).clip(*LOG_ODDS_EDGES[[0, -1]])
         for row, own in zip(self.voxels, (~cancer, cancer), strict=True):
             row += np.histogram(log_odds[own], LOG_ODDS_EDGES, weights=weights[own])[0]
         candidates = find_candidates(smoothed, example.voxels)
@@ -68,4 +68,6 @@ class Outcomes:
         score = Logistic(
             terms=terms, coefficients=newton(design(terms, measures), counts, SCORE_PRIOR, SCORE_PRECISION)[0]
         )
-        return score, 0.2
+        false = np.append(-np.sort(-score.probability(measures)[~found]), 0)
+        allowed = min(int(FALSE_LESIONS_A_PATIENT * len(self.found)), len(false) - 1)
+        return score, float(np.clip(np.ceil(false[allowed] * 100) / 100, *THRESHOLD_RANGE))

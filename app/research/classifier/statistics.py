@@ -40,8 +40,7 @@ def patient_statistics(recipe: Recipe, example: Example) -> Statistics:
     sums = {}
     values, cancer = feature_values(recipe.features, example.voxels), example.cancer
     for zone in regions(recipe):
-        if recipe.risk_variables is not None:
-            sums["risk", zone] = example.whole.risk_counts(recipe.risk_variables, zone)
+        sums["risk", zone] = example.whole.risk_counts(recipe.risk_variables, zone)
         inside = example.in_gland & (zone is None or example.zones == zone)
         for label in (False, True):
             own = np.flatnonzero(inside & (cancer == label))

@@ -2,16 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from ....operators.classify.checks import summaries
 from ....operators.classify.features import feature_values
-from ....operators.classify.model import Anatomy, Model
+from ....operators.classify.model import Model
 from ....operators.classify.posterior import Posterior
 from ....operators.classify.smoothing import Smoother
+from ....operators.classify.splines import Logistic
 from ....operators.domain.errors import DataError
+from ..cohort import some
 from ..metrics import auc
 from .examples import FOLDS, Example, Examples
 from .fitting import Structure, choose_structures, fit_posterior
@@ -29,14 +31,12 @@ TYPICAL_PERCENTILES, TYPICAL_SLACK = (1, 99), 1.15
 class Trained:
     model: Model
     structure: Structure
-    size: int
     tuning: np.ndarray  # (sizes, smoothers): the mean AUC of patients left out.
-    left_out: bool  # If not, the cohort was too small to leave patients out of every fold.
 
 
 class Trainer:
-    def __init__(self, recipe: Recipe, examples: Examples, anatomy: Anatomy) -> None:
-        self.recipe, self.examples, self.anatomy = recipe, examples, anatomy
+    def __init__(self, recipe: Recipe, examples: Examples, zone: Logistic) -> None:
+        self.recipe, self.examples, self.zone = recipe, examples, zone
         self.folds = [Statistics() for _ in range(FOLDS)]
         self._summaries: dict[str, list[float]] = defaultdict(list)
         self._fits: dict[Folds, list[tuple[Structure, Posterior]] | None] = {}
@@ -53,6 +53,7 @@ class Trainer:
         recipe, own = self.recipe, self._fitted(folds)
         if own is None:
             raise self._refusal(folds)
+        # A fold that the others cannot do without is scored by the fit that has seen it.
         inner = {fold: self._fitted(folds - {fold}) for fold in sorted(folds)}
         posteriors = {fold: [posterior for _, posterior in fits or own] for fold, fits in inner.items()}
         tuning = self._tuning(posteriors)
@@ -61,24 +62,26 @@ class Trainer:
         for fold, fits in posteriors.items():
             for example in self._patients(fold):
                 outcomes.add(
-                    example, recipe.smoothers[width](self._unsmoothed(fits[size], example), example.voxels)
+                    example,
+                    recipe.smoothers[width](unsmoothed(self.recipe, fits[size], example), example.voxels),
                 )
         lesion_score, threshold = outcomes.lesion_score()
         model = Model(
             family=recipe.name,
             features=recipe.features,
             margin_mm=recipe.margin_mm,
-            anatomy=self.anatomy,
+            zone=self.zone,
             posterior=own[size][1],
             smoother=recipe.smoothers[width],
             calibration=outcomes.calibration() if recipe.calibrated else None,
             lesion_score=lesion_score,
             threshold=threshold,
+            prevalence=float(np.mean([e.has_cancer for e in self.examples.entries if e.fold in folds])),
             typical={key: _typical(values) for key, values in self._summaries.items()},
         )
-        return Trained(model, own[size][0], recipe.sizes[size], tuning, left_out=all(inner.values()))
+        return Trained(model, own[size][0], tuning)
 
-    def leave_one_out(self) -> Iterator[tuple[Example, Trained, Statistics]]:
+    def leave_one_out(self) -> Iterator[tuple[Example, Model, Statistics]]:
         """Each assessed patient, with a model that owes it nothing, and the statistics of the others.
 
         The posterior is fitted to all the others. Terms, tuning and scores come from the other folds alone.
@@ -89,20 +92,11 @@ class Trainer:
             for example in self._patients(fold):
                 others = total - patient_statistics(self.recipe, example)
                 posterior = fit_posterior(self.recipe, others, tuned.structure)
-                yield (
-                    example,
-                    replace(tuned, model=tuned.model.model_copy(update={"posterior": posterior})),
-                    others,
-                )
+                yield example, tuned.model.model_copy(update={"posterior": posterior}), others
 
     def _patients(self, fold: int, *, scorable: bool = False) -> Iterator[Example]:
         return (
             one.within(self.recipe.margin_mm) for one in self.examples.assessed({fold}, scorable=scorable)
-        )
-
-    def _unsmoothed(self, posterior: Posterior, example: Example) -> np.ndarray:
-        return posterior.probability(
-            feature_values(self.recipe.features, example.voxels), example.voxels.location
         )
 
     def _fitted(self, folds: Folds) -> list[tuple[Structure, Posterior]] | None:
@@ -110,7 +104,7 @@ class Trainer:
         if folds not in self._fits:
             statistics = self.statistics(folds)
             try:
-                structures = choose_structures(self.recipe, statistics, self.anatomy.risk)
+                structures = choose_structures(self.recipe, statistics)
                 self._fits[folds] = [(one, fit_posterior(self.recipe, statistics, one)) for one in structures]
             except SingularError:
                 self._fits[folds] = None
@@ -120,13 +114,12 @@ class Trainer:
         areas = []
         for fold, fits in posteriors.items():
             for example in self._patients(fold, scorable=True):
-                maps = [self._unsmoothed(posterior, example) for posterior in fits]
+                maps = [unsmoothed(self.recipe, posterior, example) for posterior in fits]
                 areas.append([[smoothed_auc(s, one, example) for s in self.recipe.smoothers] for one in maps])
         return np.mean(areas, axis=0) if areas else np.zeros((1, 1))
 
     def _refusal(self, folds: Folds) -> DataError:
-        names = [entry.name for entry in self.examples.entries if entry.fold in folds]
-        cases = f"{', '.join(names[:3])}{f' and {len(names) - 3} more' if len(names) > 3 else ''}"
+        cases = some([entry.name for entry in self.examples.entries if entry.fold in folds])
         statistics, parameters = (
             self.statistics(folds),
             [feature.parameter for feature in self.recipe.features],
@@ -149,9 +142,12 @@ class Trainer:
         )
 
 
+def unsmoothed(recipe: Recipe, posterior: Posterior, example: Example) -> np.ndarray:
+    return posterior.probability(feature_values(recipe.features, example.voxels), example.voxels.location)
+
+
 def smoothed_auc(smoother: Smoother, probability: np.ndarray, example: Example) -> float:
-    inside = example.in_gland
-    return auc(example.cancer[inside], smoother(probability, example.voxels)[example.voxels.mask][inside])
+    return auc(example.truth, example.of_gland(smoother(probability, example.voxels)))
 
 
 def _typical(values: list[float]) -> tuple[float, float]:
