@@ -54,7 +54,7 @@ def finding_features(
     for scan in sorted(spectroscopy, key=lambda scan: scan.grid.voxel_ml):
         index = np.round(scan.grid.to_index(lps_mm)).astype(int)
         if ((index >= 0) & (index < scan.grid.shape)).all():
-            features |= spectral_features(scan, np.ravel_multi_index(tuple(index[:, None]), scan.grid.shape))
+            features |= spectral_features(scan, np.array([np.ravel_multi_index(index, scan.grid.shape)]))
             break
     return {name: np.reshape(value, 1) for name, value in features.items()}
 

@@ -57,7 +57,7 @@ class Metavoxels:
         if "t2w" in images:
             features |= in_channel("t2w", self._texture(images["t2w"].resampled(self.gland.grid).array))
         for channel, names in MAP_CHANNELS.items():
-            for name in filter(images.__contains__, names):
+            for name in (name for name in names if name in images):
                 features |= in_channel(
                     channel, self._moments(name, images[name].resampled(self.gland.grid).array)
                 )

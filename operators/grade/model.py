@@ -68,7 +68,7 @@ class GradeModel:
     def weights(self) -> dict[str, float]:
         """β of each channel in detection."""
         stage = self.stages[SIGNIFICANT]
-        names = sorted({channel_of(self.columns[index]) for index in stage.columns})
+        names = sorted({channel_of(self.columns[index]) for index in map(int, stage.columns)})
         return dict(zip(names, stage.embedding.beta.tolist(), strict=True))
 
     def channels_of(self, matrix: np.ndarray) -> list[set[str]]:

@@ -27,7 +27,11 @@ def read_nifti_mrs(path: Path) -> Spectroscopy:
     """Repeats are averaged. Coils must have been combined."""
     try:
         image = load(path)
-        if not isinstance(image, Nifti1Image) or image.ndim < 4 or image.get_data_dtype().kind != "c":
+        if (
+            not isinstance(image, Nifti1Image)
+            or image.ndim < 4
+            or np.dtype(image.get_data_dtype()).kind != "c"
+        ):
             raise DataError(f"{path.name} is not NIfTI-MRS: it holds no complex decays.")
         header = image.header
         facts = next(part for part in header.extensions if part.get_code() == EXTENSION_CODE).json()
@@ -39,7 +43,7 @@ def read_nifti_mrs(path: Path) -> Spectroscopy:
         return Spectroscopy(
             fid,
             Grid(fid.shape[:3], (RAS_TO_LPS @ header.get_best_affine())[:, REVERSED_AXES]),
-            1 / (float(header["pixdim"][4]) * SECONDS.get(header.get_xyzt_units()[1], 1)),
+            1 / (float(header["pixdim"][4]) * SECONDS.get(str(header.get_xyzt_units()[1]), 1)),
             float(facts["SpectrometerFrequency"][0]),
             float(facts.get("SpecFreqChemShift", WATER_PPM)) + float(facts.get("RxOffset", 0)),
         )

@@ -56,9 +56,9 @@ def processed(spectroscopy: Spectroscopy, voxels: np.ndarray) -> Spectra:
         return spectra.take(range(first - margin, first + len(PPM) + margin), axis=1, mode="wrap")
 
     wide = starting_at(PPM[0], GRID_SHIFT_STEPS + VOXEL_SHIFT_STEPS)
-    real = _without_baseline(_aligned_and_phased(wide).real)
+    real = _without_baseline(np.real(_aligned_and_phased(wide)))
     across_the_water = starting_at(2 * spectroscopy.centre_ppm - PPM[-1])  # The prostate has no peak there.
-    noise = _without_baseline(across_the_water.real)[:, PEAKS].std(axis=1)
+    noise = _without_baseline(np.real(across_the_water))[:, PEAKS].std(axis=1)
     return Spectra(real, real[:, PEAKS].max(axis=1) / np.maximum(noise, np.finfo(np.float32).tiny))
 
 

@@ -39,6 +39,6 @@ def compare(samples: Samples, stage: str, train: np.ndarray, trees: int) -> Scor
     return {
         **scores,
         **alone,
-        CONCATENATION: forest_on(np.isfinite(matrix).any(axis=0)),
+        CONCATENATION: forest_on(np.isfinite(matrix).sum(axis=0) > 0),
         DECISION_FUSION: special.expit(special.logit(prior) + gains.sum(axis=0)),
     }

@@ -65,9 +65,7 @@ def report_sections(
             scores = {
                 name: validated.judged(stage, name, sesmik_name()) for name in validated.scores.get(stage, ())
             }
-            if not scores or not samples.enough_patients(
-                stage, np.isfinite(scores[sesmik_name()]).any(axis=0)
-            ):
+            if not scores or not samples.enough_patients(stage, scores[sesmik_name()]):
                 yield Section(heading, f"Fewer than {MIN_PATIENTS} patients of a class could be scored.")
                 continue
             reference = detector if stage == SIGNIFICANT else sesmik_name()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import permutations
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy import linalg
 
 RIDGES = (0.1, 0.3, 1.0, 3.0, 10.0)
 WEIGHT_STEPS = (1 / 4, 1 / 8, 1 / 16, 1 / 32)
@@ -24,8 +24,7 @@ class Ridge:
         system = delta * np.eye(len(targets))
         for weight, kernel in zip(beta, self.kernels, strict=True):
             system += weight * kernel
-        upper = lapack.dpotri(lapack.dpotrf(system)[0])[0]
-        inverse = upper + np.triu(upper, 1).T
+        inverse = linalg.inv(system, overwrite_a=True)
         alpha, held_out = inverse @ targets, targets.copy()
         for members in self._same_size:
             held_out[members] -= np.linalg.solve(

@@ -55,8 +55,9 @@ class Samples:
     def channels(self) -> list[str]:
         return np.unique(self.channel_names).tolist()
 
-    def enough_patients(self, stage: str, rows: np.ndarray | bool = True) -> bool:
-        """Of each class, among the samples that the mask `rows` picks."""
+    def enough_patients(self, stage: str, scores: np.ndarray | None = None) -> bool:
+        """Of each class, among all samples or those that have one of `scores` (repeats, samples)."""
+        rows = scores is None or np.isfinite(scores).any(axis=0)
         classes = (self.patients[rows & (self.labels[stage] == label)] for label in (0, 1))
         return all(len(set(patients)) >= MIN_PATIENTS for patients in classes)
 

@@ -1,5 +1,7 @@
 """Simulated prostate spectroscopy, and its DICOM object."""
 
+from typing import Any
+
 import numpy as np
 from pydicom import Dataset
 from pydicom.dataset import FileMetaDataset
@@ -48,37 +50,36 @@ def spectroscopy_object(spectroscopy: Spectroscopy, image: Dataset) -> Dataset:
     slice_mm, *pixel_mm = grid.spacing_mm.round(6).tolist()
     orientation = grid.axes[:, :0:-1].T.ravel().round(8).tolist()
     corners = grid.to_lps_mm([(index, 0, 0) for index in range(grid.shape[0])]).round(5).tolist()
-    dataset.update(
-        {
-            "SOPClassUID": MRSpectroscopyStorage,
-            "SOPInstanceUID": generate_uid(entropy_srcs=[series_uid]),
-            "SeriesInstanceUID": series_uid,
-            "SeriesNumber": 90,
-            "SeriesDescription": "csi3d_prostate",
-            "InstanceNumber": 1,
-            "Modality": "MR",
-            "ImageType": ["ORIGINAL", "PRIMARY", "SPECTROSCOPY", "NONE"],
-            "ResonantNucleus": "1H",
-            "SpectralWidth": spectroscopy.bandwidth_hz,
-            "TransmitterFrequency": spectroscopy.frequency_mhz,
-            "ChemicalShiftReference": spectroscopy.centre_ppm,
-            "NumberOfFrames": grid.shape[0],
-            "Rows": grid.shape[1],
-            "Columns": grid.shape[2],
-            "DataPointRows": 1,
-            "DataPointColumns": spectroscopy.fid.shape[-1],
-            "SignalDomainColumns": "TIME",
-            "DataRepresentation": "COMPLEX",
-            "SharedFunctionalGroupsSequence": _items(
-                PixelMeasuresSequence=_items(SliceThickness=slice_mm, PixelSpacing=pixel_mm),
-                PlaneOrientationSequence=_items(ImageOrientationPatient=orientation),
-            ),
-            "PerFrameFunctionalGroupsSequence": [
-                _items(PlanePositionSequence=_items(ImagePositionPatient=corner))[0] for corner in corners
-            ],
-            "SpectroscopyData": spectroscopy.fid.conj().astype("<c8").tobytes(),
-        }
-    )
+    attributes: Any = {
+        "SOPClassUID": MRSpectroscopyStorage,
+        "SOPInstanceUID": generate_uid(entropy_srcs=[series_uid]),
+        "SeriesInstanceUID": series_uid,
+        "SeriesNumber": 90,
+        "SeriesDescription": "csi3d_prostate",
+        "InstanceNumber": 1,
+        "Modality": "MR",
+        "ImageType": ["ORIGINAL", "PRIMARY", "SPECTROSCOPY", "NONE"],
+        "ResonantNucleus": "1H",
+        "SpectralWidth": spectroscopy.bandwidth_hz,
+        "TransmitterFrequency": spectroscopy.frequency_mhz,
+        "ChemicalShiftReference": spectroscopy.centre_ppm,
+        "NumberOfFrames": grid.shape[0],
+        "Rows": grid.shape[1],
+        "Columns": grid.shape[2],
+        "DataPointRows": 1,
+        "DataPointColumns": spectroscopy.fid.shape[-1],
+        "SignalDomainColumns": "TIME",
+        "DataRepresentation": "COMPLEX",
+        "SharedFunctionalGroupsSequence": _items(
+            PixelMeasuresSequence=_items(SliceThickness=slice_mm, PixelSpacing=pixel_mm),
+            PlaneOrientationSequence=_items(ImageOrientationPatient=orientation),
+        ),
+        "PerFrameFunctionalGroupsSequence": [
+            _items(PlanePositionSequence=_items(ImagePositionPatient=corner))[0] for corner in corners
+        ],
+        "SpectroscopyData": spectroscopy.fid.conj().astype("<c8").tobytes(),
+    }
+    dataset.update(attributes)
     dataset.file_meta = FileMetaDataset()
     dataset.file_meta.TransferSyntaxUID = ExplicitVRLittleEndian
     return dataset

@@ -74,7 +74,7 @@ def _with_each_combination(samples: Samples, stage: str, train: np.ndarray, tree
 def _figures(validated: Validated, stage: str) -> Iterator[tuple[str, dict[str, float]]]:
     for name in map(combination, _combinations(validated.samples)):
         scores = validated.judged(stage, validated.deployed(name) if stage == SIGNIFICANT else name, name)
-        if validated.samples.enough_patients(stage, np.isfinite(scores).any(axis=0)):
+        if validated.samples.enough_patients(stage, scores):
             estimate = validated.auc(stage, scores)
             low, high = estimate.interval
             yield name, {"auc": round(estimate.value, 3), "low": round(low, 3), "high": round(high, 3)}
