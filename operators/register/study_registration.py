@@ -12,7 +12,7 @@ from .rigid import Alignment, Target
 
 NEAR_MM, FAR_MM = 12.0, 30.0  # How far the search reaches at first, and if it finds no clear match.
 MATCH = 0.055  # Mutual information. A patient's own scans reach 0.07 or more, and another's stay below this.
-AGREEMENT_MM = 2.0  # Even a weak match confirms the header if it lies this near.
+AGREEMENT_MM = 2.0  # Even half a match confirms the header if it lies this near.
 
 
 def register(case: Mapped, options: RegisterOptions) -> Mapped:
@@ -53,7 +53,8 @@ def _judged(case: Mapped, acquisition: str, found: Alignment, options: RegisterO
         )
     if found.information < MATCH or found.header_information >= MATCH:
         doubt = f"Registration could not confirm where {what} lies, so its header is trusted."
-        return case.noted(*[doubt] * (found.shift_mm > AGREEMENT_MM), **{shift: 0.0, turn: 0.0})
+        agrees = found.shift_mm <= AGREEMENT_MM and found.information >= MATCH / 2
+        return case.noted(*([] if agrees else [doubt]), **{shift: 0.0, turn: 0.0})
 
     fault = (
         f"The gland in {what} lies {found.shift_mm:.0f} mm and {found.turn_deg:.0f} degrees from where the "

@@ -25,7 +25,7 @@ def whole_phases(dce: Dynamic, gland: Volume, made: Made) -> Dynamic:
         raise DataError("The times of the DCE's phases do not rise.")
     dce = _around(dce, gland)
     levels = dce.signal.mean(axis=(2, 3))
-    sound = levels > BLANK * np.quantile(np.nan_to_num(levels), 0.1, axis=0, method="higher")
+    sound = levels > BLANK * np.median(np.nan_to_num(levels[:3]), axis=0)
     usual = sound.mean(axis=0) > 0.5  # A slice that most phases lack is missing from the maps instead.
     whole = sound[:, usual].all(axis=1)
     if not usual.any() or (~whole).mean() > MOST_LOST_PHASES:
