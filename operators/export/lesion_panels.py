@@ -17,7 +17,7 @@ from .view import TITLES, View
 CAPTION, GAP, GUTTER, KEY = 14, 2, 8, 20  # In points.
 PIXELS_PER_POINT = 2.5
 MIN_PIXELS = 160  # So that a small panel can be zoomed into.
-SHEET_COLUMNS, SHEET_ROWS = 6, 3
+SHEET_COLUMNS, SHEET_ROWS = (6, 7), 3
 FUSED = "probability"
 
 
@@ -60,10 +60,16 @@ class Panels:
 
     def _sheet(self, floor: float) -> None:
         """Slices spread over the gland, in what room is left."""
-        size = (self.width + GAP) / SHEET_COLUMNS - GAP
-        rows = min(int((self.top - floor - CAPTION) // (size + GAP)), SHEET_ROWS)
         cut = self.view.gland_slices[::-1]
-        count = min(rows * SHEET_COLUMNS, len(cut))
+
+        def fitted(columns: int) -> tuple[int, int, int]:
+            """Larger is better: the most slices, in the fewest rows, and then as large as can be."""
+            rows = int((self.top - floor - CAPTION) * columns // (self.width + GAP))
+            count = min(min(rows, SHEET_ROWS) * columns, len(cut))
+            return count, -ceil(count / columns), -columns
+
+        columns = max(SHEET_COLUMNS, key=fitted)
+        count, size = fitted(columns)[0], (self.width + GAP) / columns - GAP
         if count <= 0:
             return
         some = f", {count} of its {len(cut)} slices" if count < len(cut) else ""
@@ -72,10 +78,10 @@ class Panels:
         )
         self.top -= CAPTION - GAP
         for at in range(count):
-            index, (row, column) = cut[int((at + 0.5) * len(cut) / count)], divmod(at, SHEET_COLUMNS)
+            index, (row, column) = cut[int((at + 0.5) * len(cut) / count)], divmod(at, columns)
             place = (self.left + column * (size + GAP), self.top - (row + 1) * (size + GAP), size)
             self._panel(FUSED, index, self.view.outlined, place, self._image(index))
-        self.top -= ceil(count / SHEET_COLUMNS) * (size + GAP)
+        self.top -= ceil(count / columns) * (size + GAP)
 
     def _image(self, index: int) -> str:
         number = self.view.image_numbers[index]
@@ -119,7 +125,7 @@ class Panels:
 
     def _key(self) -> None:
         canvas, y = self.canvas, self.top - 12
-        for column, (kind, label) in enumerate(self.view.keys.items()):
+        for column, (kind, label) in enumerate(self.view.keys_with_maps.items()):
             x = self.left + 52 * column
             canvas.setFillColor(_colour(COLOURS[kind]))
             canvas.rect(x, y + 1.5, 12, 2, stroke=0, fill=1)

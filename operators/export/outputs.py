@@ -47,8 +47,8 @@ def write_outputs(case: Measured, options: ExportOptions) -> None:
         if options.structure_set:
             save("structures", structure_set(segments, header, source))
         if options.overlay:
-            for number, image in enumerate(overlay_images(view, header, source), 1):
-                save(f"overlay-{number:03}", image)
+            for image in overlay_images(view, header, source):
+                save(f"overlay-{int(image.InstanceNumber):03}", image)
         if options.report or options.report_file:
             pdf = report_pdf(case, view, header)
             if options.report:

@@ -104,4 +104,4 @@ def _write(
     bold: bool = False,
     colour: Colour = (255, 255, 255),
 ) -> None:
-    draw.text(at, text, colour, picture_font(size, bold), anchor, stroke_width=1 + bold, stroke_fill="black")
+    draw.text(at, text, colour, picture_font(size, bold), anchor, stroke_width=2, stroke_fill="black")

@@ -32,7 +32,7 @@ def page(case: Measured, view: View, header: Header) -> str:
         table_note=wording.table_note(rows[0] if rows else ()),
         methods=provenance.methods(case, header) | {"Limits": wording.LIMITS},
         titles={name: TITLES[name] for name in view.names},
-        keys=[(label, COLOURS[kind]) for kind, label in view.keys.items()],
+        keys=[(label, COLOURS[kind]) for kind, label in view.keys_with_maps.items()],
         ticks=view.ticks,
         bar=_address(view.colour_bar(128), "png"),
         units=UNITS,

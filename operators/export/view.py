@@ -8,7 +8,7 @@ from PIL import Image
 from ..domain.case import Measured
 from ..domain.image_number import image_number
 from ..domain.volume import Grid, Volume
-from .segments import COLOURS, Segment
+from .segments import COLOURS, Kind, Segment
 
 MIN_FIELD_MM = 100.0
 MARGIN_MM = 20.0
@@ -24,8 +24,9 @@ HEAT = {
 OPACITY = 0.6
 HATCH_MM = 3.0
 LABEL_GAP_MM = 2.5
-GREY_PERCENTILES = {"t2w": 99.5, "highb": 99.9}
-ADC_WINDOW_UM2_S = (300.0, 2100.0)  # Fixed, so that a shade means the same in every study.
+HEADROOM = 1.2
+LEAST_WINDOW_MEDIANS = 2.4  # So that an even gland is not stretched until it seems to hold a bright spot.
+ADC_WINDOW_UM2_S = (300.0, 2300.0)  # Fixed, so that a shade means the same in every study.
 TITLES = {"t2w": "T2w", "adc": "ADC", "highb": "b = 1400"}
 
 
@@ -52,7 +53,9 @@ class View:
         self._greys: dict[str, tuple[np.ndarray, np.ndarray]] = {}
         ticks = [threshold, *(tick for tick in (0.25, 0.5, 0.75) if tick > threshold + 0.1), 1]
         self.ticks = {tick: (tick - threshold) / (1 - threshold) for tick in ticks}  # Along the colour bar.
-        self.keys = {s.kind: s.kind.capitalize() for s in segments if s.kind not in ("peripheral", "central")}
+        self.keys: dict[Kind, str] = {
+            s.kind: s.kind.capitalize() for s in segments if s.kind not in ("peripheral", "central")
+        }
 
     def places(self, lps_mm: np.ndarray) -> np.ndarray:
         return (self.grid.to_index(lps_mm)[..., :0:-1] + 0.5) / self.grid.shape[1]
@@ -74,11 +77,7 @@ class View:
 
     def grey(self, name: str, index: int) -> Image.Image:
         """One of `names`. Gland that it lacks is hatched, since black would look like a low value."""
-        if name not in self._greys:
-            volume = self.case.inputs.t2w if name == "t2w" else self.case.maps[name].volume
-            values = volume.resampled(self.grid).array
-            self._greys[name] = _windowed(name, values), np.isnan(values) & self._hatching
-        shades, hatched = (array[index] for array in self._greys[name])
+        shades, hatched = (array[index] for array in self._shades(name))
         picture = Image.fromarray(shades)
         if hatched.any():
             picture = picture.convert("RGB")
@@ -105,6 +104,22 @@ class View:
         corners = np.vstack([ring for s in self.outlined for rings in s.contours.values() for ring in rings])
         half = min(float(np.abs(self.places(corners) - 0.5).max()) + CLOSE_MARGIN_MM / self.field_mm, 0.5)
         return 0.5 - half, 2 * half
+
+    @property
+    def keys_with_maps(self) -> dict[Kind, str]:
+        """`keys` for pictures that show the maps too, one of which may lack gland that was assessed."""
+        lacking = any(self._shades(name)[1].any() for name in self.names)
+        return self.keys | {"not assessed": "No data"} if lacking else self.keys
+
+    def _shades(self, name: str) -> tuple[np.ndarray, np.ndarray]:
+        """Grey levels, and where they are hatched."""
+        if name not in self._greys:
+            volume = self.case.inputs.t2w if name == "t2w" else self.case.maps[name].volume
+            values = volume.resampled(self.grid).array
+            low, high = _window(name, values[self._hatching])
+            shades = np.fmax((values - low) * (255 / (high - low)), 0).clip(max=255).astype(np.uint8)
+            self._greys[name] = shades, np.isnan(values) & self._hatching
+        return self._greys[name]
 
     @cached_property
     def _palette(self) -> bytes:
@@ -143,10 +158,10 @@ def _square_about(gland: Volume) -> Grid:
     return Grid((gland.grid.shape[0], count, count), gland.grid.affine @ to_gland)
 
 
-def _windowed(name: str, values: np.ndarray) -> np.ndarray:
-    low, high = ADC_WINDOW_UM2_S
-    if name in GREY_PERCENTILES:
-        sample = values[:, ::3, ::3]
-        known = sample[np.isfinite(sample)]
-        low, high = map(float, np.percentile(known, [0.5, GREY_PERCENTILES[name]])) if known.size else (0, 1)
-    return np.fmax((values - low) * (255 / ((high - low) or 1)), 0).clip(max=255).astype(np.uint8)
+def _window(name: str, in_gland: np.ndarray) -> tuple[float, float]:
+    """Set by the gland, so that a bright bladder or a coil's flare does not darken it."""
+    known = in_gland[np.isfinite(in_gland)]
+    if name == "adc" or not known.any():
+        return ADC_WINDOW_UM2_S
+    median, bright = np.percentile(np.abs(known), [50, 99.8])
+    return 0, float(max(bright * HEADROOM, median * LEAST_WINDOW_MEDIANS)) or 1
