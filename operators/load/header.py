@@ -3,7 +3,7 @@
 from functools import cache, lru_cache
 from io import BytesIO
 from struct import calcsize, unpack
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pydicom.charset import convert_encodings, decode_bytes, default_encoding
 from pydicom.datadict import dictionary_VR, tag_for_keyword
@@ -78,7 +78,7 @@ class Header:
         element = self.elements.get(self._tag_and_vr(name)[0])
         if element is None or not element.value:
             return []
-        sequence = element.value
+        sequence: Any = element.value
         if isinstance(element, RawDataElement):
             encoding = element.is_implicit_VR, element.is_little_endian
             try:

@@ -5,9 +5,9 @@
 
 import zlib
 from dataclasses import dataclass
-from io import BytesIO
+from io import SEEK_CUR, BytesIO
 
-from pydicom.dataelem import RawDataElement
+from pydicom.dataelem import DataElement, RawDataElement
 from pydicom.filereader import data_element_generator
 from pydicom.uid import (
     DeflatedExplicitVRLittleEndian,
@@ -29,6 +29,14 @@ PIXEL_KEYWORDS = {0x7FE00008: "FloatPixelData", 0x7FE00009: "DoubleFloatPixelDat
 SPECTRA_TAG = 0x56000020
 FIRST_READ_BYTES = {IDENTITY_TAGS: 16 * 1024, HEADER_TAGS: 128 * 1024}
 MOST_TRAILING_ZEROS = 64 * 1024  # A failed copy can leave any number, and pydicom reads them as elements.
+DELIMITER_BYTES = 8
+
+# Sequences that come again in every file of a study, and take a third of the time to read. Where the bytes
+# are those that were last read, pydicom is taken straight to the delimiter that ends them.
+UNUSED_SEQUENCES = frozenset(
+    {0x00081032, 0x00081110, 0x00081111, 0x00081120, 0x00081140, 0x00120064, 0x00400275}
+)
+_last_seen: dict[int, bytes] = {}
 
 
 @dataclass
@@ -107,6 +115,9 @@ def _read(
     def unwanted(tag: int, _vr: str | None, length: int) -> bool:
         tag = int(tag)
         if tag in wanted and tag != SPECTRA_TAG:
+            known = length == UNDEFINED_LENGTH and _last_seen.get(tag)
+            if known and data.startswith(known, stream.tell()):
+                stream.seek(len(known) - DELIMITER_BYTES, SEEK_CUR)
             return False
         parsed.next_tag, parsed.offset, parsed.length = tag, stream.tell(), length
         return True
@@ -116,7 +127,9 @@ def _read(
             at = stream.tell()
             if at == len(data) and _is_short(element):
                 raise EOFError
-            elements[int(element.tag)] = element
+            elements[tag := int(element.tag)] = element
+            if tag in UNUSED_SEQUENCES and isinstance(element, DataElement):
+                _last_seen[tag] = data[element.file_tell : at]
         stopped_at_zeros = parsed.offset and not parsed.next_tag and wanted != META_TAGS
         parsed.damaged = bool(stopped_at_zeros) or (not parsed.offset and at < len(data))
     except MemoryError:

@@ -130,7 +130,7 @@ class Chooser:
         return len(set(spaces)) == len(spaces)
 
     def _is_parallel(self, stack: Stack) -> bool:
-        return abs(stack.grid.axes[:, 0] @ self._t2w.grid.axes[:, 0]) > PARALLEL_COSINE
+        return abs(float(stack.grid.axes[:, 0] @ self._t2w.grid.axes[:, 0])) > PARALLEL_COSINE
 
     def _coverage(self, stack: Stack) -> float:
         indices = stack.grid.to_index(self._probes)

@@ -21,6 +21,7 @@ from .units import unit_factor
 from .voxels import decode
 
 DCE_MARGIN_MM = 20.0
+CORNERS = np.array(list(product((0, 1), repeat=3)))
 LOST_PHASE_RATIO = 1.75
 VALUE_PHRASES = {"dwi": " at b = {:g}", "echoes": " at TE {:g} ms"}
 
@@ -121,7 +122,7 @@ class _Reader:
         for place in voxels.faults:
             faulty[place] = True
         lost_slices = faulty.mean(axis=0) > 0.5
-        dropped = faulty[:, ~lost_slices].any(axis=1)
+        dropped = np.count_nonzero(faulty[:, ~lost_slices], axis=1) > 0
         kept = np.flatnonzero(~dropped)
         if lost_slices.all() or len(kept) < MIN_PHASES:
             cause = next((f": images are {cause}" for cause in voxels.faults.values()), "")
@@ -172,7 +173,7 @@ def _t2w(part: Part) -> dict[str, Any]:
 
 def _box_around(t2w: Grid, grid: Grid) -> Box:
     """The part of `grid` that the T2w shows, with a margin. A DCE is often several times as large."""
-    corners = grid.to_index(t2w.to_lps_mm(list(product(*((0, size - 1) for size in t2w.shape)))))
+    corners = grid.to_index(t2w.to_lps_mm(CORNERS * (np.array(t2w.shape) - 1)))
     margin = DCE_MARGIN_MM / grid.spacing_mm
     starts = np.clip(np.floor(corners.min(axis=0) - margin), 0, np.array(grid.shape) - 1)
     ends = np.clip(np.ceil(corners.max(axis=0) + margin) + 1, starts + 1, grid.shape)

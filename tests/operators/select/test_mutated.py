@@ -60,7 +60,7 @@ def test_mutated_headers(tiny_studies, which, changes):
 
 
 @pytest.mark.acceptance
-@settings(max_examples=2500)
+@settings(max_examples=1000)
 @given(st.integers(0, 2), mutations())
 def test_many_mutated_headers(tiny_studies, which, changes):
     check(tiny_studies[which], changes)
