@@ -13,6 +13,7 @@ SHADING_SIGMA_MM = 20.0
 SHADING_SPACING_MM = 6.0
 AIR_FLOOR = 0.1  # Of the mean signal. It keeps noise in air from being raised to the level of tissue.
 MAX_RATIO = 6.0
+EXTENT_MM = (10, 700)
 
 
 def network_input(t2w: Volume) -> Volume:
@@ -21,6 +22,12 @@ def network_input(t2w: Volume) -> Volume:
     Dividing by the local mean removes the scanner's scale and the coil's shading, whatever the field of view.
     Tissue is near 1, and 0 is kept for what lies outside the image.
     """
+    extent_mm = t2w.grid.spacing_mm * t2w.grid.shape
+    if extent_mm.min() < EXTENT_MM[0] or extent_mm.max() > EXTENT_MM[1]:
+        raise DataError(
+            f"The T2-weighted image spans {' × '.join(f'{mm:.4g}' for mm in extent_mm)} mm, and each side "
+            f"must be {EXTENT_MM[0]} to {EXTENT_MM[1]} mm: check its spacing."
+        )
     upright = t2w.upright()
     signal = np.nan_to_num(upright.array.astype(np.float32), nan=0, posinf=0, neginf=0)
     signal -= signal.min()

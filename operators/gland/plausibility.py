@@ -9,8 +9,8 @@ from .outline import Outline
 POSSIBLE_ML = (5.0, 500.0)
 USUAL_ML = (12.0, 200.0)
 MAX_ELONGATION = 3.0
-MIN_CERTAINTY = 0.5
-GOOD_CERTAINTY = 0.6
+MIN_CERTAINTY = 0.7
+GOOD_CERTAINTY = 0.85
 MAX_CUT_SHARE = 0.3  # Of the gland's largest section, on a face of the image.
 
 
