@@ -4,13 +4,17 @@ A gland holds three foci. The cancer shows in both; one mimic, like prostatitis,
 other, like stromal hyperplasia, has the spectrum of cancer alone.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 from pydicom import dcmread
 
+from ....operators.domain.tables import write_table
 from ....operators.domain.volume import Grid, Volume
+from ....operators.domain.volume_files import write_volume
+from ..cohort import CASES_FILE
 from ..phantom import Phantom, PhantomLesion, write_phantom_study
 from ..phantom.anatomy import Pelvis
 from .simulated_mrs import simulate_spectroscopy, spectroscopy_object
@@ -81,3 +85,16 @@ class SimulatedPatient:
         amounts[pelvis.lesions[1]] = HIGH_GRADE if self.grade_group > 2 else LOW_GRADE
         split = [count for size in grid.shape for count in (size, SUBSAMPLES)]
         return amounts.reshape(*split, 3).mean(axis=(1, 3, 5))
+
+
+def write_simulated_patients(folder: Path, seeds: Iterable[int] = range(PAPERS_PATIENTS)) -> None:
+    """Writes `studies/` and `masks/` for `prepare`, and the grades in `cohort/`, which it is to fill."""
+    grades = []
+    for seed in seeds:
+        patient, name = SimulatedPatient.drawn(seed), f"simulated-{seed:02}"
+        patient.write_study(folder / "studies" / name)
+        (folder / "masks" / name).mkdir(parents=True, exist_ok=True)
+        for kind, mask in zip(("gland", "lesion"), patient.truth(), strict=True):
+            write_volume(mask, folder / "masks" / name / f"{kind}.nii.gz")
+        grades.append((name, patient.grade_group))
+    write_table(folder / "cohort" / CASES_FILE, ("case", "isup"), grades)
