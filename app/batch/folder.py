@@ -23,7 +23,7 @@ def run_folder(
     plan = plan or Plan()
     source, output = source.resolve(), output.resolve()
     with plan.console().status("Looking for studies"):
-        studies = find_studies(source, exclude=output)
+        studies = find_studies(source)
     if len(studies) > 1 and (gland_mask or psa_ng_ml is not None or chosen_series):
         raise UsageError(f"--gland, --psa and --series describe one study, and the input has {len(studies)}.")
     requests = [
