@@ -73,7 +73,7 @@ def report_sections(
             text = f"Among the graded samples that {detector} detected." if stage == HIGH_GRADE else ""
             yield Section(heading, text, tables, [roc_figure(samples.labels[stage], scores)])
     if samples.layouts:
-        text = "Held-out probabilities on each patient's slice with most cancer. Dots mark the true label."
+        text = "Held out, on the slice with most cancer. Dots mark the truth; grey was not detected."
         yield Section("Probability maps", text, figures=list(probability_maps(first, sesmik_name())))
 
 

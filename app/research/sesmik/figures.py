@@ -47,7 +47,7 @@ def probability_maps(validated: Validated, method: str) -> Iterator[Figure]:
             column[0].set_title(name, fontsize="x-small", parse_math=False)
             for axes, (values, stage) in zip(column, panels.values(), strict=True):
                 axes.imshow(np.where(np.isfinite(cancer[level]), 0.15, np.nan), cmap="Greys", vmin=0, vmax=1)
-                axes.imshow(layout.on_grid(values)[level], cmap="coolwarm", vmin=0, vmax=1)
+                axes.imshow(layout.on_grid(values)[level], cmap="RdYlBu_r", vmin=0, vmax=1)
                 rows, columns = np.nonzero(layout.on_grid(samples.labels[stage])[level] == 1)
                 axes.plot(columns, rows, "k.", markersize=3)
         for axes, title in zip(grid[:, 0], panels, strict=True):

@@ -73,7 +73,8 @@ def prevalence(labels: np.ndarray) -> float:
 
 
 def fit_pairs(samples: Samples, train: np.ndarray) -> np.ndarray:
-    labels = np.where(train, samples.labels[SIGNIFICANT], UNKNOWN)
+    """The unlabelled rim of a cancer counts as benign. Without it cancer would never be seen to end."""
+    labels = np.where(train, samples.labels[SIGNIFICANT] == 1, UNKNOWN)
     return count_pairs(layout.on_grid(labels, UNKNOWN) for layout in samples.layouts.values())
 
 

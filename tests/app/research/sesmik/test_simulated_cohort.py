@@ -23,6 +23,7 @@ from prostate_cad.operators.findings.measure import measure
 from prostate_cad.operators.grade.model import HIGH_GRADE, SIGNIFICANT, load_model, save_model
 from prostate_cad.operators.grade.mrs_dicom import read_dicom_mrs
 from prostate_cad.operators.grade.opinion import with_second_opinions
+from prostate_cad.operators.grade.ppmm import with_neighbours
 from support.archives import PROGRAM, results, run
 from support.measured import classified
 from support.spectroscopy import as_dicom
@@ -151,6 +152,12 @@ def test_a_cohort_may_mix_formats_lack_spectroscopy_and_give_grades_as_images(fo
     known = np.isfinite(mixed.matrix[mixed.patients == second.name]).any(axis=0)
     assert set(mixed.channel_names[known]) == {"t2w", "diffusion"}
     assert set(mixed.labels[HIGH_GRADE][mixed.patients == third.name]) == {-1, 1}
+
+
+def test_ppmm_keeps_a_small_sure_cancer(model):
+    probability = np.full((5, 5, 5), 0.05)
+    probability[2, 1:3, 1:3] = 0.98
+    assert (with_neighbours(probability, np.array(model.pairs)) > 0.5).sum() == 4
 
 
 def test_too_few_patients_are_refused(folder, tmp_path):
