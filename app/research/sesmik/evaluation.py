@@ -9,6 +9,7 @@ from scipy.stats import wilcoxon
 from sklearn.metrics import roc_curve
 
 from ....operators.grade.model import HIGH_GRADE, SIGNIFICANT
+from ..folders import make_folder
 from ..metrics import auc
 from ..page import Section, Table, write_report
 from .comparators import compare, sesmik_name
@@ -33,7 +34,8 @@ HOW_TO_READ = (
 
 def evaluate_sesmik(folder: Path, output: Path) -> Path:
     """Writes the report on a findings folder or a cohort with spectroscopy, and gives its path."""
-    return write_report(output, "SeSMiK-GE", list(report_sections(read_samples(folder))))
+    samples = read_samples(folder)
+    return write_report(make_folder(output), "SeSMiK-GE", list(report_sections(samples)))
 
 
 def report_sections(

@@ -9,6 +9,7 @@ import numpy as np
 
 from ....operators.domain.errors import DataError
 from ....operators.grade.model import MIN_AUC_BOUND, SIGNIFICANT, GradeModel, combination, save_model
+from ..folders import make_folder
 from .hierarchy import DIMENSIONS, fit_pairs, fit_stages, prevalence
 from .samples import MIN_PATIENTS, Samples, read_samples
 from .validation import Scores, Validated, cross_validate, threefold
@@ -22,11 +23,12 @@ STAGE_TITLES = {"significant": "Cancer against benign", "high_grade": "High agai
 def train_sesmik(folder: Path, output: Path) -> str:
     """Writes `output/grade/` from a findings folder or a cohort with spectroscopy, and returns its card."""
     samples = read_samples(folder)
+    target = make_folder(output / "grade")
     model = train_model(samples)
     card = model_card(samples, model)
     try:
-        save_model(model, output / "grade")
-        (output / "grade" / "README.md").write_text(card, encoding="utf-8")
+        save_model(model, target)
+        (target / "README.md").write_text(card, encoding="utf-8")
     except OSError as error:
         raise DataError(f"The model cannot be written: {error.strerror}.") from error
     return card
