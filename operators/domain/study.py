@@ -41,7 +41,7 @@ class Timing(NamedTuple):
 
     clock_s: float | None = None  # Since midnight.
     trigger_s: float | None = None
-    dynamic_s: float | None = None  # Philips' time since the first phase.
+    dynamic_s: float | None = None  # Since the first phase.
     temporal_position: float | None = None
     acquisition_number: float | None = None
 

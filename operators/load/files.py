@@ -40,12 +40,12 @@ class File(NamedTuple):
             return stream.read(count)
 
 
-def folders(root: Path, exclude: Path | None = None) -> Iterator[list[File] | DataError]:
+def folders(root: Path) -> Iterator[list[File] | DataError]:
     """The files of each folder and zip under `root`, in a fixed order. What cannot be opened is an error."""
     if root.is_file():
         yield from _zip_folders(root) if _is_zip(root) else [_on_disk(root.parent, [root.name])]
         return
-    seen = {exclude.resolve()} - {root.resolve()} if exclude else set()
+    seen: set[Path] = set()  # Links may lead back.
     closed: list[OSError] = []
     for name, children, names in os.walk(root, onerror=closed.append, followlinks=True):
         folder = Path(name)

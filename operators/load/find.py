@@ -13,6 +13,7 @@ from .instance import Identity, read_identity, read_instance
 
 MOST_KEPT_FRAMES = 20_000
 NO_STUDY = "The input holds no DICOM study: it must be a folder or a zip with DICOM files."
+UNOWNED = "Files of the input are too damaged to show their study, or cannot be opened: {}."
 SHARED_UID = "Files of another patient carry this StudyInstanceUID too, and were kept apart."
 
 Owner = tuple[str, str]  # The StudyInstanceUID and the patient.
@@ -22,6 +23,7 @@ Owner = tuple[str, str]  # The StudyInstanceUID and the patient.
 class _Found:
     listings: list[Listing] = field(default_factory=list)
     count: int = 0
+    unowned: int = 0  # Files beside these that are too damaged to show their study.
     fingerprint: bytes = b""
 
     def add(self, files: list[File]) -> None:
@@ -63,6 +65,8 @@ class _Search:
                 self._keep(owner, instance)
         else:
             self.unowned += len(strays)
+            for owner in by_owner:
+                self.studies[owner].unowned += len(strays)
         for owner, owned in by_owner.items():
             self.studies[owner].add(owned)
 
@@ -75,26 +79,27 @@ class _Search:
             self.kept = None
 
 
-def find_studies(path: Path, exclude: Path | None = None) -> list[StudyFiles]:
+def find_studies(path: Path) -> list[StudyFiles]:
     """Every study under a folder, in a zip or in one file, by UID. Our own results are passed over.
 
-    `exclude` is a folder that is not searched. A zip that cannot be read gives a study with a `fault`, unless
-    there is nothing else. Finding nothing is an error.
+    What cannot be opened gives a study with a `fault`. Finding nothing else is an error.
     """
     if not path.exists():
         raise UsageError("The input does not exist.")
     search, faults = _Search(), []
-    for files in folders(path.absolute(), exclude):
+    for files in folders(path.absolute()):
         if isinstance(files, DataError):
             faults.append(str(files))
         else:
             search.add(files)
-    unowned = (
-        f"Files of the input are too damaged to show their study, or cannot be opened: {search.unowned}."
-    )
     if not search.studies:
-        raise DataError(faults[0] if faults else unowned if search.unowned else NO_STUDY)
-    warnings = (unowned,) if search.unowned else ()
+        raise DataError(
+            faults[0] if faults else UNOWNED.format(search.unowned) if search.unowned else NO_STUDY
+        )
+
+    def warnings(found: _Found, patients: int) -> tuple[str, ...]:
+        unowned = search.unowned if len(search.studies) == 1 else found.unowned
+        return (UNOWNED.format(unowned),) * (unowned > 0) + (SHARED_UID,) * (patients > 1)
 
     patients: dict[str, list[_Found]] = defaultdict(list)
     for (uid, _), found in sorted(search.studies.items(), key=lambda item: (item[0][0], -item[1].count)):
@@ -104,7 +109,7 @@ def find_studies(path: Path, exclude: Path | None = None) -> list[StudyFiles]:
             uid=folder_name(uid) + (f"_{place}" if place > 1 else ""),
             listings=tuple(found.listings),
             fingerprint=found.fingerprint.hex(),
-            warnings=(*warnings, SHARED_UID) if len(sharing) > 1 else warnings,
+            warnings=warnings(found, len(sharing)),
             instances=tuple(search.kept or ()),
         )
         for uid, sharing in patients.items()

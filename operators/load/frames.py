@@ -24,7 +24,11 @@ ENHANCED_TECHNIQUES = (
 )
 # Where both give a value, the later one counts.
 FUNCTIONAL_GROUPS = (
+    "UnassignedSharedConvertedAttributesSequence",
+    "UnassignedPerFrameConvertedAttributesSequence",
     vendor.PHILIPS_FRAME,
+    vendor.SIEMENS_FRAME,
+    "TemporalPositionSequence",
     "PixelMeasuresSequence",
     "PlanePositionSequence",
     "PlaneOrientationSequence",
@@ -121,7 +125,9 @@ def _plane(cosines: tuple[float, ...], spacing_mm: tuple[float, ...], shape: tup
 
 
 def _image_type(header: Header) -> frozenset[str]:
-    words = header.words("FrameType") or header.words("ImageType")
+    words = header.words("ImageType") | header.words(vendor.SIEMENS_IMAGE_TYPE)
+    if own := header.words("FrameType"):  # Its terms are few, so the vendor's may say more.
+        words = own | (words - {"ORIGINAL", "DERIVED"})
     component = header.text("ComplexImageComponent") or vendor.GE_COMPONENTS.get(
         header.integer(vendor.GE_COMPONENT) or 0
     )
@@ -143,6 +149,7 @@ def _technique(header: Header, sequence_name: str) -> frozenset[str]:
 def _timing(header: Header) -> Timing:
     clock = (
         TIME.match(header.text("FrameAcquisitionDateTime")[8:])
+        or TIME.match(header.text("FrameReferenceDateTime")[8:])
         or TIME.match(header.text("AcquisitionTime"))
         or TIME.match(header.text("AcquisitionDateTime")[8:])
     )
@@ -150,7 +157,7 @@ def _timing(header: Header) -> Timing:
     return Timing(
         clock_s=int(clock[1]) * 3600 + int(clock[2]) * 60 + float(clock[3]) if clock else None,
         trigger_s=None if trigger_ms is None else trigger_ms / 1000,
-        dynamic_s=header.number(vendor.PHILIPS_TIME),
+        dynamic_s=header.number("TemporalPositionTimeOffset", vendor.PHILIPS_TIME),
         temporal_position=header.number("TemporalPositionIndex", "TemporalPositionIdentifier"),
         acquisition_number=header.number("AcquisitionNumber"),
     )

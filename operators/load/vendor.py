@@ -8,6 +8,8 @@ from .header import Header, Private
 SIEMENS_B = Private("SIEMENS", b"SIEMENS MR HEADER", 0x0019, 0x0C, "IS")
 SIEMENS_DIRECTION = Private("SIEMENS", b"SIEMENS MR HEADER", 0x0019, 0x0E, "FD")
 SIEMENS_CSA = Private("SIEMENS", b"SIEMENS CSA HEADER", 0x0029, 0x10, "OB")
+SIEMENS_FRAME = Private("SIEMENS", b"SIEMENS MR SDI 02", 0x0021, 0xFE, "SQ")
+SIEMENS_IMAGE_TYPE = Private("SIEMENS", b"SIEMENS MR SDI 02", 0x0021, 0x75, "CS")
 GE_B = Private("GE", b"GEMS_PARM_01", 0x0043, 0x39, "IS")
 GE_COMPONENT = Private("GE", b"GEMS_PARM_01", 0x0043, 0x2F, "SS")
 GE_DIRECTION = [Private("GE", b"GEMS_ACQU_01", 0x0019, element, "DS") for element in (0xBB, 0xBC, 0xBD)]

@@ -101,6 +101,13 @@ def test_nothing_to_read(tmp_path):
         find_studies(tmp_path)
 
 
+def test_a_damaged_file_is_reported_to_the_studies_beside_it(image, tmp_path):
+    write(tmp_path / "a", image(), image(StudyInstanceUID="1.2.4"))
+    write(tmp_path / "b", image(StudyInstanceUID="1.2.5"))
+    (tmp_path / "a" / "cut").write_bytes(as_bytes(image())[:200])
+    assert [len(found.warnings) for found in find_studies(tmp_path)] == [1, 1, 0]
+
+
 def test_files_that_have_gone_are_a_clear_error(image, tmp_path):
     write(tmp_path / "a", image(), image(StudyInstanceUID="1.2.9"))
     found = find_studies(tmp_path)

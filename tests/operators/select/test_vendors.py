@@ -105,6 +105,10 @@ def test_diffusion(vendors, dcm2niix, name):
         assert_same_volume(volume, expected[0].with_array(directions.prod(axis=0) ** (1 / len(directions))))
 
 
+def test_siemens_own_image_type_is_read_from_each_frame(vendors):
+    assert "ND" in largest_stack(vendors / "siemens_xa_enhanced_dwi").frame.image_type
+
+
 def test_dynamic(vendors, dcm2niix):
     phases = timed_phases(largest_stack(vendors / DYNAMIC))
     assert [phase.value for phase in phases] == [0, 3, 6, 9]

@@ -4,6 +4,7 @@ import random
 import struct
 
 import numpy as np
+from highdicom.legacy import LegacyConvertedEnhancedMRImage
 from pydicom import Dataset, uid
 
 from .study import (
@@ -13,6 +14,7 @@ from .study import (
     HIGH_B,
     T2W,
     drop,
+    new_uid,
     pixels,
     seconds,
     set_pixels,
@@ -191,6 +193,13 @@ def enhanced_with_an_object_a_volume(study):
     study.series = {number: [multi_frame(images) for images in own] for number, own in volumes.items()}
 
 
+def legacy_converted(study):
+    study.merge_phases()
+    for number, images in study.series.items():
+        names = images[0].SeriesInstanceUID, number, new_uid(), 1
+        study.series[number] = [LegacyConvertedEnhancedMRImage(images, *names)]
+
+
 REWRITES = {
     rewrite.__name__: rewrite
     for rewrite in (
@@ -203,5 +212,6 @@ REWRITES = {
         adc_with_a_tiny_slope,
         enhanced_with_an_object_a_series,
         enhanced_with_an_object_a_volume,
+        legacy_converted,
     )
 }
