@@ -11,7 +11,7 @@ from pydicom import DataElement, Dataset, config, dcmread
 from pydicom.dataset import FileMetaDataset, validate_file_meta
 from pydicom.sr.codedict import codes
 from pydicom.sr.coding import Code
-from pydicom.uid import ExplicitVRLittleEndian
+from pydicom.uid import UID, ExplicitVRLittleEndian
 from pydicom.valuerep import validate_value
 
 from ..domain.own_objects import MANUFACTURER
@@ -34,7 +34,8 @@ OPTIONAL = (
 
 def item(**attributes: Any) -> Dataset:
     dataset = Dataset()
-    dataset.update(attributes)
+    for keyword, value in attributes.items():
+        setattr(dataset, keyword, value)
     return dataset
 
 
@@ -102,7 +103,7 @@ class Header:
 
     def identify(self, dataset: Dataset, name: str, number: int = 1) -> None:
         """Makes it an object of a series, which is marked as research."""
-        dataset.SOPInstanceUID = dataset.file_meta.MediaStorageSOPInstanceUID = self.uid(name, number)
+        dataset.SOPInstanceUID = dataset.file_meta.MediaStorageSOPInstanceUID = UID(self.uid(name, number))
         dataset.SeriesInstanceUID = self.uid(name)
         dataset.SeriesNumber, word = SERIES[name]
         dataset.SeriesDescription = f"RESEARCH {word} - {MODEL_NAME}{' (revised)' if self.replaces else ''}"

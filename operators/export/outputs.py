@@ -79,7 +79,7 @@ def _write_nifti(case: Measured) -> None:
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """highdicom loads 22 MB of tables on first use, and collecting garbage meanwhile triples the time."""
+    """highdicom loads 22 MB of tables on first use, which is far slower while garbage is collected."""
     running = gc.isenabled()
     gc.disable()
     try:

@@ -15,7 +15,7 @@ from ..domain.parameters import HIGH_B_S_MM2
 from ..domain.result import NOTICE
 from ..domain.volume import Grid
 from .header import Header, coded, item, preencoded
-from .multiframe import tied_to_study
+from .multiframe import stand_ins, tied_to_study
 from .quantities import QUANTITIES, ucum
 from .series import SERIES
 from .source import Source
@@ -63,8 +63,8 @@ def parameter_maps(case: Measured, header: Header, source: Source) -> Iterator[t
 def _blank(grid: Grid, header: Header, source: Source) -> Dataset:
     """A map with its frames in place, and as yet no values."""
     dataset = hd.pm.ParametricMap(
-        source_images=source.stand_ins(grid),
-        pixel_array=np.zeros(grid.shape, np.float32),
+        source_images=stand_ins(grid, source),
+        pixel_array=np.zeros((grid.shape[0], 1, 1), np.float32),
         contains_recognizable_visual_features=False,
         real_world_value_mappings=[_mapping("probability", (0.0, 1.0))],
         voi_lut_transformations=[_window(1)],
@@ -74,14 +74,10 @@ def _blank(grid: Grid, header: Header, source: Source) -> Dataset:
     )
     del dataset.FloatPixelData
     dataset.FloatPixelPaddingValue = dataset.FloatPixelPaddingRangeLimit = MISSING
-    # highdicom stores the frames against the normal, and dcmqi would then read the map upside down.
-    dataset.PerFrameFunctionalGroupsSequence = dataset.PerFrameFunctionalGroupsSequence[::-1]
-    for number, frame in enumerate(dataset.PerFrameFunctionalGroupsSequence, 1):
-        frame.FrameContentSequence[0].DimensionIndexValues = number
     # dcmqi reads no map without its anatomy.
     anatomy = item(AnatomicRegionSequence=coded(codes.SCT.Prostate), FrameLaterality="U")
     dataset.SharedFunctionalGroupsSequence[0].FrameAnatomySequence = [anatomy]
-    return tied_to_study(dataset, header, source)
+    return tied_to_study(dataset, grid, header, source)
 
 
 def _fill(

@@ -32,7 +32,8 @@ rl_config.useA85 = False  # It would only make the pictures larger and slower to
 
 def report_pdf(case: Measured, view: View, header: Header) -> bytes:
     buffer = BytesIO()
-    canvas = Canvas(buffer, A4, invariant=True, initialFontName=font().fontName)
+    # Left to itself, reportlab would name Helvetica, which it does not embed.
+    canvas = Canvas(buffer, A4, invariant=True, initialFontName=font().fontName)  # pyright: ignore[reportArgumentType]
     canvas.setTitle(f"{TITLE}. {NOTICE}")
     canvas.setCreator(MODEL_NAME)
     y = _heading(canvas, provenance.patient(header))
@@ -138,8 +139,10 @@ def _table(canvas: Canvas, top: float, findings: Findings) -> float:
     if more := len(findings.lesions) - len(rows):
         top -= 10
         write(canvas, LEFT, top, f"{more} more, with lower scores, are in the other results.", 8, bold=True)
-    write(canvas, LEFT, top - 9, wording.table_note(rows[0]), 6.5, colour=GREY, max_width=WIDTH)
-    return top - 14
+    for line in wrapped(wording.table_note(rows[0]), 6.5, WIDTH):
+        top -= 9
+        write(canvas, LEFT, top, line, 6.5, colour=GREY)
+    return top - 5
 
 
 def _footer(canvas: Canvas, methods: dict[str, str]) -> float:

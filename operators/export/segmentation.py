@@ -9,7 +9,7 @@ from pydicom.sr.coding import Code
 from ..domain.result import NOTICE
 from ..domain.version import VERSION
 from .header import MODEL_NAME, PRIVATE_SCHEME, Header
-from .multiframe import tied_to_study
+from .multiframe import stand_ins, tied_to_study
 from .segments import COLOURS, Kind, Segment
 from .source import Source
 
@@ -27,11 +27,10 @@ CODES: dict[Kind, tuple[Code, Code]] = {  # Category and type.
 
 
 def segmentation(segments: list[Segment], header: Header, source: Source) -> Dataset:
-    # Each segment's frames stay whole in memory, which makes highdicom's pass over them quick.
-    masks = np.moveaxis(np.stack([segment.mask.array for segment in segments]), 0, -1)
+    grid = source.inputs.t2w.grid
     dataset = hd.seg.Segmentation(
-        source_images=source.stand_ins(source.inputs.t2w.grid),
-        pixel_array=masks,
+        source_images=stand_ins(grid, source),
+        pixel_array=np.ones((grid.shape[0], 1, 1, len(segments)), bool),
         segmentation_type="BINARY",
         segment_descriptions=[_description(segment, header) for segment in segments],
         omit_empty_frames=False,
@@ -39,8 +38,9 @@ def segmentation(segments: list[Segment], header: Header, source: Source) -> Dat
         content_description=NOTICE,
         **header.arguments("segmentation"),
     )
+    dataset.PixelData = np.packbits([segment.mask.array for segment in segments], bitorder="little").tobytes()
     header.identify(dataset, "segmentation")
-    return tied_to_study(dataset, header, source)
+    return tied_to_study(dataset, grid, header, source)
 
 
 def _description(segment: Segment, header: Header) -> hd.seg.SegmentDescription:

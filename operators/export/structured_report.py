@@ -46,7 +46,9 @@ def structured_report(case: Measured, segments: list[Segment], header: Header, s
     )
     remarks = sr.ContainerContentItem(REMARKS, False, relationship_type="CONTAINS")
     texts = (NOTICE, headline(case.findings), *case.warnings, LIMITS)
-    remarks.ContentSequence = [sr.TextContentItem(codes.DCM.Comment, in_ascii(t), "CONTAINS") for t in texts]
+    remarks.ContentSequence = sr.ContentSequence(
+        [sr.TextContentItem(codes.DCM.Comment, in_ascii(t), "CONTAINS") for t in texts]
+    )
     content[0].ContentSequence.append(remarks)
 
     seg = item(

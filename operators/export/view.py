@@ -109,7 +109,7 @@ class View:
     def keys_with_maps(self) -> dict[Kind, str]:
         """`keys` for pictures that show the maps too, one of which may lack gland that was assessed."""
         lacking = any(self._shades(name)[1].any() for name in self.names)
-        return self.keys | {"not assessed": "No data"} if lacking else self.keys
+        return {**self.keys, "not assessed": "No data"} if lacking else self.keys
 
     def _shades(self, name: str) -> tuple[np.ndarray, np.ndarray]:
         """Grey levels, and where they are hatched."""

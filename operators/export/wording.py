@@ -13,6 +13,7 @@ LIMITS = (
 UNKNOWN = "–"
 ZONES = {"peripheral": "peripheral", "central": "central gland"}  # The central zone is only a part of it.
 NOTES = {
+    "Score": "from 0 to 1, higher is more suspicious",
     "Diameter": "longest axial",
     "ADC": "mean / 10th percentile, 10⁻⁶ mm²/s",
     "Image": "of the T2w",

@@ -20,7 +20,7 @@ class AxialDiameter:
 
 def gland_diameters(gland: Volume) -> Diameters:
     grid = gland.cropped(gland.bounding_box()).upright().grid
-    length, depth, width = (grid.shape * grid.spacing_mm).round(1)
+    length, depth, width = np.multiply(grid.shape, grid.spacing_mm).round(1)
     return Diameters(transverse=width, anteroposterior=depth, craniocaudal=length)
 
 

@@ -4,6 +4,7 @@ import logging
 import warnings
 from dataclasses import replace
 
+import highdicom
 import numpy as np
 import pydicom
 import pytest
@@ -230,3 +231,12 @@ def test_the_declared_padding_is_just_what_was_not_assessed(tmp_path):
     padding = (values >= dataset.FloatPixelPaddingValue) & (values <= dataset.FloatPixelPaddingRangeLimit)
     assert np.array_equal(padding, np.isnan(benign.array))
     assert np.array_equal(values == -1, padding & case.gland.array)
+
+
+def test_highdicom_finds_each_segment_by_its_source_images(written):
+    case = written("feet first")
+    seg = highdicom.seg.segread(case.folder / "segmentation.dcm")
+    uids = [image.SOPInstanceUID for image in case.inputs.t2w_images]
+    masks = seg.get_pixels_by_source_instance(uids, segment_numbers=[4, 5]).astype(bool)
+    assert np.array_equal(masks[..., 0], case.lesion_labels.array == 1)
+    assert np.array_equal(masks[..., 1], case.gland.array & np.isnan(case.probability.array))

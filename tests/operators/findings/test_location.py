@@ -1,6 +1,15 @@
+import csv
+from collections import Counter
+from itertools import groupby
+from operator import itemgetter
+
 import numpy as np
 import pytest
 
+from prostate_cad.model_artifacts import SHIPPED
+from prostate_cad.operators.classify.classification import scene_for
+from prostate_cad.operators.classify.model import read_model
+from prostate_cad.operators.domain.volume_files import read_mask
 from prostate_cad.operators.findings.location import SectorMap
 from support.measured import POSTURES, classified
 
@@ -49,3 +58,29 @@ def test_a_lesion_across_the_midline_names_both_sides():
 
 def test_a_lesion_beyond_the_capsule_gets_the_nearest_sector():
     assert SectorMap(classified().zones).locate(np.array([[21.0, 17, 0]])).sector == "L mid PZpl"
+
+
+def test_zones_agree_with_radiologists_on_patients_outside_the_atlas(data):
+    """With `-rP`, this prints the figures in docs/outputs.md."""
+    model = read_model(SHIPPED / "classifier")
+    with (data / "findings/findings.csv").open() as file:
+        findings = [row for row in csv.DictReader(file) if row["zone"] != "SV"]
+    pairs = Counter()
+    for case, rows in groupby(findings, itemgetter("case")):
+        if (path := data / "cohort" / case / "gland.nii.gz").exists():
+            scene = scene_for(model, read_mask(path), {})
+            zones = np.where(scene.location["peripheral"] > 0.5, 1, 2) * scene.gland.array
+            sectors = SectorMap(scene.gland.with_array(zones))
+            for row in rows:
+                sector = sectors.locate(np.array([[row["x"], row["y"], row["z"]]], float)).sector
+                pairs[row["zone"], sector.split()[-1][:2].replace("CZ", "TZ")] += 1
+    total = pairs.total()
+    two_way = sum(n for (told, found), n in pairs.items() if (told == "PZ") == (found == "PZ")) / total
+    three_way = sum(n for (told, found), n in pairs.items() if told == found) / total
+    print(
+        f"{total} findings: peripheral or not {two_way:.0%}; PZ, TZ or AS {three_way:.0%}",
+        sorted(pairs.items()),
+    )
+    assert total > 200
+    assert two_way > 0.8
+    assert three_way > 0.7
