@@ -15,7 +15,6 @@ T2W_BLUR_MM = 1.2  # Brings the T2w to about the resolution of the maps.
 IMAGE_BLUR_MM = 0.8
 SAMPLES = 18_000  # In the box around the gland, whatever its size.
 BINS = 14
-SEARCHED_STARTS = 2
 SETTLED_TURN_DEG = 4.0  # A descent that turned further may have strayed, and does not spare one from nearby.
 FULL_OVERLAP = 0.7
 FIRST_STEP_MM = 1.5
@@ -49,8 +48,8 @@ class Target:
         self._mask = Volume(near, grid)
         self._texture = Volume(np.nan_to_num(texture(t2w, T2W_BLUR_MM).resampled(grid).array) * near, grid)
 
-    def align(self, image: Volume, reach_mm: float) -> Alignment:
-        """Descends from the header's position and from the best of a coarse search, and keeps the best."""
+    def align(self, image: Volume, reach_mm: float, starts: int) -> Alignment:
+        """The best of descents from the header's position and from `starts` that a coarse search finds."""
         pattern = texture(image.upright(), IMAGE_BLUR_MM)
         fixed, moving = self._texture.to_sitk(), pattern.to_sitk()
 
@@ -69,7 +68,7 @@ class Target:
 
         centre = self._centre_lps_mm.tolist()
         ends: list[sitk.Euler3DTransform] = []
-        for shift_mm in [np.zeros(3), *best_shifts_mm(self._texture, pattern, reach_mm, SEARCHED_STARTS)]:
+        for shift_mm in [np.zeros(3), *best_shifts_mm(self._texture, pattern, reach_mm, starts)]:
             if not any(reached(end, shift_mm) for end in ends):
                 ends.append(sitk.Euler3DTransform(centre, 0, 0, 0, shift_mm.tolist()))
                 with suppress(RuntimeError):

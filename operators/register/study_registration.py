@@ -10,7 +10,7 @@ from ..domain.volume import Volume
 from .options import RegisterOptions
 from .rigid import Alignment, Target
 
-NEAR_MM, FAR_MM = 12.0, 30.0  # How far the search reaches at first, and if it finds no clear match.
+NEAR, FAR = (12.0, 2), (30.0, 5)  # The search's reach (mm) and starts: at first, and if nothing matches.
 MATCH = 0.055  # Mutual information. A patient's own scans reach 0.07 or more, and another's stay below this.
 AGREEMENT_MM = 2.0  # Even half a match confirms the header if it lies this near.
 
@@ -28,10 +28,10 @@ def register(case: Mapped, options: RegisterOptions) -> Mapped:
 
 
 def _search(target: Target, image: Volume) -> Alignment:
-    near = target.align(image, NEAR_MM)
+    near = target.align(image, *NEAR)
     if near.information >= MATCH:
         return near
-    far = target.align(image, FAR_MM)
+    far = target.align(image, *FAR)
     return far if far.information >= MATCH else near
 
 

@@ -6,12 +6,13 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage
 
-from ..domain.volume import Volume
+from ..domain.volume import Box, Volume
 
 # With a smaller one, an edge turns into a ripple that also matches its own negative half a period away.
 NEIGHBOURHOOD_MM = 6.0
 COARSEST_PIXEL_MM = 1.6  # Finer ones are thinned out.
-BLOCK_VOXELS = 5
+BLOCK = 5  # Voxels along each side.
+LEAST_VARIANCE = 0.03
 
 
 def texture(volume: Volume, blur_mm: float) -> Volume:
@@ -47,12 +48,21 @@ def best_shifts_mm(fixed: Volume, moving: Volume, reach_mm: float, count: int) -
     wider = np.nan_to_num(
         moving.resampled(fixed.grid.remapped(fixed.grid.shape + 2 * reach, -reach, [1] * 3)).array
     )
+    mean, square = (ndimage.uniform_filter(wider**power, BLOCK, origin=-(BLOCK // 2)) for power in (1, 2))
+    variance = square - mean**2 + LEAST_VARIANCE  # Of the block that starts at each voxel.
     agreement = np.zeros(2 * reach + 1)
-    for corner in product(*(range(0, size, BLOCK_VOXELS) for size in fixed.grid.shape)):
-        block = fixed.array[tuple(slice(start, start + BLOCK_VOXELS) for start in corner)]
+    for corner in product(*(range(size % BLOCK // 2, size - BLOCK + 1, BLOCK) for size in fixed.grid.shape)):
+        block = fixed.array[_box(corner, BLOCK)]
         if block.any():
-            patch = wider[tuple(map(slice, corner, np.add(corner, block.shape) + 2 * reach))]
-            agreement += np.tensordot(sliding_window_view(patch, block.shape), block, 3) ** 2
+            windows = sliding_window_view(wider[_box(corner, 2 * reach + BLOCK)], block.shape)
+            covariance = np.tensordot(windows, block - block.mean(), 3)
+            agreement += (
+                covariance**2 / variance[_box(corner, 2 * reach + 1)] / (block.var() + LEAST_VARIANCE)
+            )
     peaks = np.argwhere(agreement == ndimage.maximum_filter(agreement, 3))
     best = peaks[np.argsort(-agreement[tuple(peaks.T)], kind="stable")[:count]]
     return (best - reach) @ fixed.grid.affine[:3, :3].T
+
+
+def _box(corner: tuple[int, ...], size: int | np.ndarray) -> Box:
+    return tuple(map(slice, corner, np.add(corner, size)))

@@ -14,6 +14,7 @@ LEAST_BASELINE_PHASES = 2  # With one, nothing shows that it came before the con
 LONGEST_INTERVAL_S = 21.0
 WASH_IN_S = 60.0
 SEARCH_S = np.arange(-20, 0.1, 0.5)  # About the first phase that enhances.
+LAG_S = 3.0  # So soon after the arrival, next to no contrast agent has reached the tissue.
 LARGEST_MISFIT = 0.1  # Root mean square, as a share of the curve's own.
 
 
@@ -55,6 +56,8 @@ def find_bolus(signal: np.ndarray, times_s: np.ndarray, plasma: InputFunction) -
     if misfit > LARGEST_MISFIT:
         raise DataError(f"The gland's signal in the DCE departs by {misfit:.0%} from any curve of uptake.")
     arrival_s = float(fit.arrival_s[0])
-    before = max(int(np.searchsorted(times_s[:onset], arrival_s + 3, side="right")), LEAST_BASELINE_PHASES)
+    before = max(
+        int(np.searchsorted(times_s[:onset], arrival_s + LAG_S, side="right")), LEAST_BASELINE_PHASES
+    )
     # The first phase may not have reached the steady state, and is used only if there are few others.
     return Bolus(arrival_s, slice(int(before > 3), before))

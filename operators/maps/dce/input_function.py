@@ -7,6 +7,7 @@ import numpy as np
 from ..options import MapsOptions
 
 STEP_S = 0.25
+LEAD_S, PARKER_DURATION_S = 10.0, 900.0
 # Parker et al. 2006: the area (mmol·min/L), time and width (min) of each pass, then the washout.
 PARKER_PASSES = ((0.809, 0.17046, 0.0563), (0.330, 0.365, 0.132))
 PARKER_WASHOUT_MM, PARKER_WASHOUT_PER_MIN = 1.050, 0.1685
@@ -34,13 +35,14 @@ def parker_blood_mm(times_s: np.ndarray) -> np.ndarray:
     return blood
 
 
-def chosen_input(options: MapsOptions, duration_s: float) -> tuple[InputFunction, str]:
-    """The input function and a phrase for it. A measured one may end before `duration_s`."""
+def chosen_input(options: MapsOptions) -> tuple[InputFunction, str]:
+    """The input function and a phrase for it. Phases after its end cannot be fitted."""
     plasma_share = 1 - options.haematocrit
     measured = options.input_function
     if measured is None:
-        times_s = np.arange(0, duration_s + STEP_S, STEP_S)
+        times_s = np.arange(0, PARKER_DURATION_S, STEP_S)
         return InputFunction(times_s, parker_blood_mm(times_s) / plasma_share), "Parker's input function"
     plasma_mm = np.array(measured.concentrations_mm) / (plasma_share if measured.whole_blood else 1)
     times_s = np.array(measured.times_s) - measured.onset_s
-    return InputFunction(times_s, plasma_mm), "the measured input function"
+    kept = times_s >= -LEAD_S
+    return InputFunction(times_s[kept], plasma_mm[kept]), "the measured input function"

@@ -32,7 +32,7 @@ OUTLIER = 3.0  # The squared residual, as a multiple of the median, at which a v
 
 def corrected(dce: Dynamic, gland: Volume) -> tuple[Dynamic, np.ndarray]:
     """Every phase where the first lies, and how far the gland had moved in each (mm, root mean square)."""
-    size_mm = gland.grid.shape * gland.grid.spacing_mm + 2 * MARGIN_MM
+    size_mm = gland.grid.spacing_mm * gland.grid.shape + 2 * MARGIN_MM
     step = (size_mm.prod() / SAMPLES) ** (1 / 3) / gland.grid.spacing_mm
     shape = np.round(size_mm / gland.grid.spacing_mm / step)
     lattice = gland.grid.remapped(shape, (np.array(gland.grid.shape) - 1 - (shape - 1) * step) / 2, step)
@@ -48,7 +48,7 @@ def corrected(dce: Dynamic, gland: Volume) -> tuple[Dynamic, np.ndarray]:
 
 def _track(dce: Dynamic, lattice: Grid) -> Iterator[np.ndarray]:
     """For each phase, the motion (4, 4) that takes a position in the first to the same tissue in it."""
-    known = np.isfinite(dce.signal).all(axis=0)
+    known = np.isfinite(dce.signal.sum(axis=0))
     # Samples on the outer slices are left out, as the least motion would take them out of view.
     used = Volume(np.asarray(ndimage.binary_erosion(known)), dce.grid).resampled(lattice).array
     if not used.any():
@@ -84,7 +84,9 @@ def _track(dce: Dynamic, lattice: Grid) -> Iterator[np.ndarray]:
         before, likeness = likeness, _likeness(average[used], current[used])
         if likeness < UNLIKE:
             if before > ALIKE:
-                raise DataError("A phase of the DCE does not match those before it, as after a large movement.")
+                raise DataError(
+                    "A phase of the DCE does not match those before it, as after a large movement."
+                )
             motion, current = start, detail(image, start)  # There is only noise to follow so far.
         average = average + NEWEST_WEIGHT * (current - average)
         yield motion

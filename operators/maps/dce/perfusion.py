@@ -18,8 +18,10 @@ from .tofts import fit_tofts
 
 DELAYS_S = (0.0, -3.0, 3.0, -6.0, 6.0)  # Of a voxel's arrival after the gland's.
 AUGC_S = 90.0
+ENHANCED_S = 30.0
 LARGEST_MOTION_MM = 10.0
 NOTABLE_MOTION_MM = 3.0
+LEAST_COVERED = 0.5
 LEAST_FITTED = 0.5  # Of the gland's voxels in view.
 
 
@@ -35,7 +37,7 @@ def add_dce_maps(dce: Dynamic, inputs: Inputs, gland: Volume, options: MapsOptio
             raise DataError(f"The gland moves by {moved_mm:.0f} mm during the DCE, too far to correct.")
     inside = _gland_in_view(dce, gland)
 
-    plasma, input_name = chosen_input(options, dce.times_s[-1] - dce.times_s[0] + 60)
+    plasma, input_name = chosen_input(options)
     bolus = find_bolus(dce.signal[:, inside].mean(axis=1, dtype=float), dce.times_s, plasma)
     baseline = Volume(dce.signal[bolus.baseline].mean(axis=0), dce.grid)
     concentrations, conversion = concentrations_mm(dce, baseline, gland, inputs, options, made)
@@ -62,13 +64,13 @@ def add_dce_maps(dce: Dynamic, inputs: Inputs, gland: Volume, options: MapsOptio
     made.quality["dce_arrival_s"] = bolus.arrival_s
     made.maps |= {name: ParameterMap(volume, "dce", methods[name]) for name, volume in volumes.items()}
     # Subtraction takes out the fat, which chemical shift displaces from where the T2w shows it.
-    made.anatomy["dce"] = baseline.with_array(dce.signal[times_s > 30].mean(axis=0) - baseline.array)
+    made.anatomy["dce"] = baseline.with_array(dce.signal[times_s > ENHANCED_S].mean(axis=0) - baseline.array)
 
 
 def _gland_in_view(dce: Dynamic, gland: Volume) -> np.ndarray:
     inside = gland.resampled(dce.grid).array & np.isfinite(dce.signal).all(axis=0)
     # Ktrans is read against the gland's median, and a part of the gland gives another one.
-    if (share := inside.sum() * dce.grid.voxel_ml / gland.volume_ml) < 0.5:
+    if (share := inside.sum() * dce.grid.voxel_ml / gland.volume_ml) < LEAST_COVERED:
         raise DataError(f"The DCE covers only {share:.0%} of the gland.")
     return inside
 

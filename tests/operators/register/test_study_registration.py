@@ -5,12 +5,16 @@ import numpy as np
 import pytest
 import SimpleITK as sitk
 
+from prostate_cad.app.analyser import Analyser
 from prostate_cad.app.research.phantom import Phantom
 from prostate_cad.app.research.phantom.anatomy import Pelvis
 from prostate_cad.app.research.phantom.scans import scans
+from prostate_cad.app.settings import Settings
+from prostate_cad.operators.domain.case import Request
 from prostate_cad.operators.domain.errors import DataError
 from prostate_cad.operators.domain.inputs import Inputs, ReadyMap
 from prostate_cad.operators.domain.volume import Volume
+from prostate_cad.operators.load.find import find_studies
 from prostate_cad.operators.register.options import RegisterOptions
 from prostate_cad.operators.register.study_registration import register
 from support.whole_patients import (
@@ -63,8 +67,16 @@ def test_a_known_shift_of_6_mm_and_5_degrees_is_recovered_within_1_mm(patient, n
     case, registered = patient(name)
     recovered = register(displaced(case, 6, 5, [seed, WHOLE.index(name)]), OPTIONS)
     errors_mm = {parameter: apart_mm(registered, recovered, parameter) for parameter in ("adc", "ktrans")}
-    print(name, errors_mm)
+    print(name, *(f"{parameter} {mm:.2f} mm" for parameter, mm in errors_mm.items()))
     assert max(errors_mm.values()) < 1
+    assert not recovered.warnings
+
+
+def test_a_known_shift_of_a_whole_dicom_study_is_recovered_too(real_study):
+    request = Request(files=find_studies(real_study("ProstateX-0000"))[0])
+    case = Analyser(Settings(registration=RegisterOptions(enabled=False))).prepared(request)
+    registered, recovered = (register(each, OPTIONS) for each in (case, displaced(case, 6, 5, 0)))
+    assert max(apart_mm(registered, recovered, name) for name in ("adc", "highb", "ktrans")) < 1
     assert not recovered.warnings
 
 

@@ -127,6 +127,10 @@ def test_fine_voxels_are_merged_in_place():
     assert error(made) < 0.06
 
 
+def test_a_phase_from_long_after_is_not_fitted():
+    assert error(made_from(replace(DCE, times_s=np.append(DCE.times_s[:-1], 1e9)))) < 0.02
+
+
 def test_a_dce_under_90_s_has_no_augc90():
     assert made_from(phases(slice(22))).maps.keys() == {"adc", "highb", "ktrans", "kep", "ve"}
 
