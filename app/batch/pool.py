@@ -13,7 +13,7 @@ from multiprocessing import Pipe
 from pathlib import Path
 from queue import SimpleQueue
 from threading import Lock
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 import psutil
 from joblib import cpu_count
@@ -144,7 +144,7 @@ class _Worker:
             if not isinstance(error, EOFError | ConnectionError | psutil.NoSuchProcess):
                 raise
             message = "lost", f"crashed (exit status {self.process.returncode})"
-        kind, value = message
+        kind, value = cast(tuple[str, Any], message)
         if kind == "error":
             raise value
         if kind == "lost":

@@ -98,12 +98,13 @@ def test_the_system_has_no_cuda(in_map):
 
 
 def test_the_package_shows_and_extracts_itself(in_map, tmp_path):
+    """/var/run is a link to /run, which buildah would follow out of the container."""
     whole, part = tmp_path / "whole", tmp_path / "part"
     for folder, place in ((whole, "export"), (part, "export/config")):
         folder.mkdir()
         folder.chmod(0o777)
         subprocess.run(
-            in_map(TOOLS, "extract", options=["-v", f"{folder}:/var/run/holoscan/{place}"]), check=True
+            in_map(TOOLS, "extract", options=["-v", f"{folder}:/run/holoscan/{place}"]), check=True
         )
     assert sorted(path.name for path in part.iterdir()) == ["app.json", "app.yaml", "pkg.json"]
     for name in ("app/__main__.py", "models/LICENSE.md", "models/gland/network.onnx", "docs/LICENSE"):

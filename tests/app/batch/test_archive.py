@@ -1,3 +1,5 @@
+import os
+import resource
 import shutil
 import signal
 from types import SimpleNamespace
@@ -128,3 +130,15 @@ def test_what_describes_one_study_is_refused_for_many(pair):
     done = run(pair.tree, "-o", pair.output, "--psa", 6)
     assert (done.returncode, pair.output.exists()) == (2, False)
     assert "the input has 2" in done.stderr
+
+
+def test_a_full_disk_stops_the_run_and_blames_no_study(pair):
+    def little_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
+    done = run(pair.tree, "-o", pair.output, "--jobs", 1, preexec_fn=little_room, env=environment)
+    assert done.returncode == 1
+    assert done.stderr.strip() == "Error: The results cannot be written: File too large."
+    assert [row["status"] for row in summary(pair.output).values()] == ["pending", "pending"]
+    assert sorted(path.name for path in pair.output.iterdir()) == [".journal", "summary.csv"]

@@ -1,3 +1,4 @@
+import os
 import signal
 
 import psutil
@@ -5,7 +6,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 from support.archives import add_study, partial_folders, results, run, start_run, summary
-from support.orthanc import eventually
+from support.orthanc import eventually, free_port
 
 pytestmark = pytest.mark.acceptance
 
@@ -75,3 +76,10 @@ def test_a_lost_scheduler_stops_the_run(archive, client, tmp_path):
     assert process.returncode == 1
     assert stderr.splitlines()[-1].startswith("Error: ")
     assert "failed" not in {row["status"] for row in summary(tmp_path).values()}
+
+
+def test_an_address_with_no_scheduler_is_a_wrong_call(archive, tmp_path):
+    address = f"tcp://127.0.0.1:{free_port()}"
+    impatient = os.environ | {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "1s"}
+    done = run(archive, "-o", tmp_path, "--scheduler", address, env=impatient)
+    assert (done.returncode, done.stderr) == (2, f"Error: No Dask scheduler answers at {address}.\n")

@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -10,7 +11,8 @@ from prostate_cad.app.research.phantom import Phantom
 from prostate_cad.app.research.phantom.anatomy import Pelvis
 from prostate_cad.operators.domain.volume import Volume
 from prostate_cad.operators.domain.volume_files import write_volume
-from support.archives import SMALL, results, run
+from support.archives import SMALL, partial_folders, results, run, start_run
+from support.orthanc import eventually
 
 ROOT = Path(__file__).parents[3]
 
@@ -69,3 +71,11 @@ def test_an_empty_folder_gets_one_sentence(tmp_path):
     done = run(tmp_path, "-o", tmp_path / "out")
     assert (done.returncode, len(done.stderr.splitlines()), list(tmp_path.iterdir())) == (1, 1, [])
     assert "DICOM" in done.stderr
+
+
+def test_ctrl_c_leaves_nothing(study, tmp_path):
+    process = start_run(study, "-o", tmp_path)
+    eventually(lambda: partial_folders(tmp_path))
+    process.send_signal(signal.SIGINT)
+    assert "Traceback" not in process.communicate()[1]
+    assert (process.returncode, list(tmp_path.iterdir())) == (130, [])
