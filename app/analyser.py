@@ -52,8 +52,7 @@ class Analyser:
             except (UsageError, ModelError):
                 raise
             except Exception as error:
-                if isinstance(error, OSError) and error.errno in NO_ROOM:
-                    raise
+                _raise_if_out_of_room(error)
                 for path in folder.iterdir():
                     path.unlink()
                 status = "skipped" if isinstance(error, NotApplicableError) else "failed"
@@ -77,13 +76,21 @@ class Analyser:
         ProstateCadApplication(stages, trace, self.settings, self.models).run_to_the_end()
 
 
+def _raise_if_out_of_room(error: BaseException | None) -> None:
+    """pydicom wraps the system's error in another, which has no `errno`."""
+    while error:
+        if isinstance(error, OSError) and error.errno in NO_ROOM:
+            raise error
+        error = error.__cause__
+
+
 def _provenance(trace: Trace) -> dict[str, Any]:
     """What is known of how the result was made, however far the study got."""
     case = trace.case
     known: dict[str, Any] = {
         "study_uid": case.request.files.uid,
         "versions": case.versions,
-        "quality": case.quality,
+        "quality": {name: float(f"{value:.4g}") for name, value in case.quality.items()},
         "warnings": case.warnings,
         "timings_s": trace.timings_s,
     }
