@@ -41,8 +41,8 @@ class SeSMiKGE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
     landmarks_ : the indices of the samples that form the graph.
     eigenvalues_, eigenvectors_ : the solutions of W y = λ D y.
     embedding_ : all that `transform` needs, as plain arrays.
-    held_out_ : the training samples, each landmark placed by the other groups' alone. Train a classifier
-        on these, since a landmark's own label pulls its `transform` towards its class.
+    held_out_ : the training samples, each landmark placed by the other groups' alone. In `transform`, its
+        own label pulls it towards its class.
     """
 
     def __init__(

@@ -62,9 +62,11 @@ def fit_stages(
     columns = np.flatnonzero(np.isfinite(matrix).sum(axis=0) >= max(MIN_CHANNEL_SHARE * len(matrix), 2))
     estimator = SeSMiKGE(samples.channel_names[columns].tolist(), n_components=max(dimensions))
     estimator.fit(matrix[:, columns], labels, samples.patients[rows])
+    # A patient has mostly one grade, so a forest on the plain embedding would learn patients and not grades.
+    placed = estimator.held_out_ if stage == HIGH_GRADE else estimator.transform(matrix[:, columns])
     for count in dimensions:
         embedding = replace(estimator.embedding_, alpha=estimator.embedding_.alpha[:, :count])
-        yield Stage(columns, embedding, as_arrays(grow_forest(estimator.held_out_[:, :count], labels, trees)))
+        yield Stage(columns, embedding, as_arrays(grow_forest(placed[:, :count], labels, trees)))
 
 
 def prevalence(labels: np.ndarray) -> float:

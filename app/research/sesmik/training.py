@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ....operators.domain.errors import DataError
 from ....operators.grade.model import MIN_AUC_BOUND, SIGNIFICANT, GradeModel, combination, save_model
 from ..folders import make_folder
+from ..model_files import write_with_card
 from .hierarchy import DIMENSIONS, fit_pairs, fit_stages, prevalence
 from .samples import MIN_PATIENTS, Samples, read_samples
 from .validation import Scores, Validated, cross_validate, threefold
@@ -26,11 +26,7 @@ def train_sesmik(folder: Path, output: Path) -> str:
     target = make_folder(output / "grade")
     model = train_model(samples)
     card = model_card(samples, model)
-    try:
-        save_model(model, target)
-        (target / "README.md").write_text(card, encoding="utf-8")
-    except OSError as error:
-        raise DataError(f"The model cannot be written: {error.strerror}.") from error
+    write_with_card(target, partial(save_model, model), "SeSMiK-GE model", card)
     return card
 
 
@@ -84,8 +80,7 @@ def _figures(validated: Validated, stage: str) -> Iterator[tuple[str, dict[str, 
 
 def model_card(samples: Samples, model: GradeModel) -> str:
     lines = [
-        "# SeSMiK-GE model\n",
-        "For research use only. Not for diagnosis.\n",
+        "## The fit\n",
         f"Trained on {len(samples.matrix)} {samples.kind} of {len(set(samples.patients))} patients, "
         f"{np.sum(samples.labels[SIGNIFICANT] == 1)} of them labelled as cancer, with d = {DIMENSIONS}. "
         f"Kernel weights: {', '.join(f'{name} {weight:.2f}' for name, weight in model.weights.items())}.\n",

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from prostate_cad.app.commands.train import train
 from prostate_cad.app.research.sesmik.comparators import compare, sesmik_name
 from prostate_cad.app.research.sesmik.evaluation import per_run, signed_rank_p
 from prostate_cad.app.research.sesmik.samples import read_samples
@@ -53,8 +54,9 @@ def test_shuffled_labels_give_chance_and_a_model_that_reports_nothing(findings):
     assert HIGH_GRADE not in model.stages
 
 
-def test_training_on_the_real_findings_gives_the_shipped_model_again(findings):
-    model, shipped = train_model(findings), load_model(SHIPPED / "grade")
+def test_training_on_the_real_findings_gives_the_shipped_model_again(data, findings, tmp_path):
+    train(data / "findings", tmp_path)
+    model, shipped = load_model(tmp_path / "grade"), load_model(SHIPPED / "grade")
     for stage, figures in shipped.validation.items():
         tolerance = 0.01 if stage == SIGNIFICANT else 0.05
         assert model.validation[stage]["diffusion+t2w"] == pytest.approx(
