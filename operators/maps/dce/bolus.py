@@ -56,8 +56,6 @@ def find_bolus(signal: np.ndarray, times_s: np.ndarray, plasma: InputFunction) -
     if misfit > LARGEST_MISFIT:
         raise DataError(f"The gland's signal in the DCE departs by {misfit:.0%} from any curve of uptake.")
     arrival_s = float(fit.arrival_s[0])
-    before = max(
-        int(np.searchsorted(times_s[:onset], arrival_s + LAG_S, side="right")), LEAST_BASELINE_PHASES
-    )
+    before = max(int((times_s[:onset] <= arrival_s + LAG_S).sum()), LEAST_BASELINE_PHASES)
     # The first phase may not have reached the steady state, and is used only if there are few others.
     return Bolus(arrival_s, slice(int(before > 3), before))

@@ -4,6 +4,8 @@ from functools import cache
 import numpy as np
 import pytest
 import SimpleITK as sitk
+from hypothesis import assume, given
+from hypothesis import strategies as st
 
 from prostate_cad.app.analyser import Analyser
 from prostate_cad.app.research.phantom import Phantom
@@ -15,8 +17,10 @@ from prostate_cad.operators.domain.errors import DataError
 from prostate_cad.operators.domain.inputs import Inputs, ReadyMap
 from prostate_cad.operators.domain.volume import Volume
 from prostate_cad.operators.load.find import find_studies
+from prostate_cad.operators.register.coverage import with_coverage
 from prostate_cad.operators.register.options import RegisterOptions
 from prostate_cad.operators.register.study_registration import register
+from support import tissue
 from support.whole_patients import (
     WHOLE,
     gland_points_mm,
@@ -28,6 +32,7 @@ from support.whole_patients import (
 
 OPTIONS = RegisterOptions()
 NAME = "ProstateX-0005"
+SHORT_DCE = tissue.dce(range(0, 130, 10))
 
 
 @pytest.fixture(scope="module")
@@ -148,3 +153,24 @@ def test_the_limit_can_be_raised_and_registration_switched_off(patient):
     far = displaced(case, 22, 0, 0)
     assert apart_mm(registered, register(far, RegisterOptions(max_shift_mm=30)), "adc") < 1
     assert register(far, RegisterOptions(enabled=False)) is far
+
+
+@pytest.mark.filterwarnings("error")
+@given(
+    st.integers(0, 11), st.integers(1, 12), st.sampled_from([2.5, 5, 16, 40]), st.sampled_from([1e-6, 1, 1e6])
+)
+def test_thin_stacks_and_odd_glands_give_maps_or_our_own_error(first, slices, radius_mm, gain):
+    box = (slice(first, first + slices), slice(None), slice(None))
+    inputs = tissue.inputs(
+        dwi={
+            b: image.with_array(image.array * gain).cropped(box) for b, image in tissue.dwi(50, 800).items()
+        },
+        dce=replace(SHORT_DCE, signal=SHORT_DCE.signal[:, *box] * gain, grid=tissue.GRID.cropped(box)),
+    )
+    gland = tissue.GLAND.with_array(np.linalg.norm(tissue.LPS_MM, axis=-1) < radius_mm)
+    try:
+        case = with_coverage(register(mapped_case(inputs, gland), OPTIONS))
+    except DataError:
+        assume(False)
+    assert np.isfinite(list(case.quality.values())).all()
+    assert case.maps["adc"].acquisition in case.anatomy
