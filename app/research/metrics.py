@@ -68,7 +68,7 @@ def bootstrap(
     patients: ArrayLike | None = None,
     count: int = BOOTSTRAPS,
 ) -> Estimate:
-    """`statistic(*columns)` on samples of whole patients. `patients` names each row's; by default a row is one.
+    """`statistic(*columns)` on samples of whole patients. `patients` names each row's, if they share.
 
     The samples depend only on the patients, so two calls on the same patients are paired.
     """

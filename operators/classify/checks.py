@@ -12,7 +12,7 @@ NAMES = {"adc": "ADC", "highb": "high-b signal", "t2": "T2", "ktrans": "Ktrans",
 
 
 def summaries(features: Sequence[Feature], voxels: Voxels) -> dict[str, float]:
-    """Each parameter's spread in the gland, as the ratio of its quartiles, and its median where scale counts."""
+    """Each parameter's spread in the gland, and its median where the scale counts."""
     found = {}
     for feature in features:
         if (name := feature.parameter) in voxels.quartiles:

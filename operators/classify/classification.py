@@ -14,12 +14,13 @@ from .voxels import Scene, Voxels, make_scene
 
 @dataclass(frozen=True, eq=False)
 class Classification:
-    """Arrays are on the voxels' grid. Candidates are in order of score, and the first `lesions` are lesions."""
+    """Arrays are on the voxels' grid. Candidates go by score, and the first `lesions` are lesions."""
 
     probability: np.ndarray  # It runs on a little past the voxels, so that it can be interpolated.
     candidates: np.ndarray
     scores: np.ndarray
     lesions: int
+    faint: bool  # No threshold would give a lesion.
 
 
 def classify(model: Model, voxels: Voxels) -> Classification:
@@ -28,8 +29,10 @@ def classify(model: Model, voxels: Voxels) -> Classification:
     scores = model.lesion_score.probability(found.measures)
     order = np.argsort(-scores, kind="stable")
     ranks = np.append(0, np.argsort(order) + 1).astype(np.uint8)
-    lesions = int((scores >= model.threshold).sum())
-    return Classification(model.calibrated(smoothed), ranks[found.labels], scores[order], lesions)
+    lesions = 0 if found.faint else int((scores >= model.threshold).sum())
+    return Classification(
+        model.calibrated(smoothed), ranks[found.labels], scores[order], lesions, found.faint
+    )
 
 
 def scene_for(model: Model, gland: Volume, maps: Mapping[str, Volume]) -> Scene:

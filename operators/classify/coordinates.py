@@ -3,30 +3,40 @@
 import numpy as np
 from scipy.ndimage import distance_transform_edt
 
+from ..domain.errors import DataError
 from ..domain.volume import Volume
 
 PIXEL_MM = 1.0
 BORDER_MM = 8.0
 DEPTH_MM = 15.0
+MAX_WIDTH_MM, MAX_SLICES = 250.0, 400
 
 # a runs to the left, b to the back and c to the head, from -1 to 1 over the gland's box; side is |a|.
 # depth is the distance inside the capsule within the slice, in units of DEPTH_MM.
 # slice_a, slice_b and slice_side are the paper's 2-D form, over each slice's own box.
 # peripheral is the zone spline's probability.
-RANGES = dict.fromkeys(("a", "b", "c", "slice_a", "slice_b"), (-1.0, 1.0)) | dict.fromkeys(
-    ("side", "slice_side", "depth", "peripheral"), (0.0, 1.0)
-)
+RANGES: dict[str, tuple[float, float]] = {
+    **dict.fromkeys(("a", "b", "c", "slice_a", "slice_b"), (-1.0, 1.0)),
+    **dict.fromkeys(("side", "slice_side", "depth", "peripheral"), (0.0, 1.0)),
+}
 
 
 def working_gland(gland: Volume, pixel_mm: float = PIXEL_MM) -> Volume:
     """Upright, on the gland's own slices, with square pixels and a border."""
     upright = gland.cropped(gland.bounding_box(BORDER_MM)).upright()
     upright = upright.cropped((upright.bounding_box()[0], slice(None), slice(None)))
-    return upright.resampled(upright.grid.respaced([upright.grid.spacing_mm[0], pixel_mm, pixel_mm]))
+    grid = upright.grid.respaced([upright.grid.spacing_mm[0], pixel_mm, pixel_mm])
+    if max(grid.shape[1:]) * pixel_mm > MAX_WIDTH_MM or grid.shape[0] > MAX_SLICES:
+        raise DataError(
+            f"The gland mask is more than {MAX_WIDTH_MM:.0f} mm wide or {MAX_SLICES} slices long, "
+            "so it is not a prostate's, or its spacing is wrong."
+        )
+    return upright.resampled(grid)
 
 
-def _span(present: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Positions along the last axis that run from -1 to 1 over what is present, and the half width."""
+def _span(gland: np.ndarray, across: int | tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+    """Along the last axis not in `across`: positions from -1 to 1 over the gland, and its half width."""
+    present = np.asarray(gland.any(axis=across))
     size = present.shape[-1]
     start = present.argmax(axis=-1, keepdims=True)
     end = size - present[..., ::-1].argmax(axis=-1, keepdims=True)
@@ -36,7 +46,7 @@ def _span(present: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def half_widths(gland: np.ndarray) -> np.ndarray:
     """(slices, 2): of each slice's box, in rows and columns."""
-    return np.hstack([_span(gland.any(axis=axis))[1] for axis in (2, 1)])
+    return np.hstack([_span(gland, axis)[1] for axis in (2, 1)])
 
 
 def depth_mm(gland: Volume) -> np.ndarray:
@@ -52,16 +62,16 @@ def depth_mm(gland: Volume) -> np.ndarray:
 
 def coordinates(gland: np.ndarray, depth_mm: np.ndarray) -> dict[str, np.ndarray]:
     """Those of RANGES but `peripheral`, for every voxel of an upright array."""
-    a = _span(gland.any(axis=(0, 1)))[0]
-    slice_a = _span(gland.any(axis=1))[0][:, None, :]
+    a = _span(gland, (0, 1))[0]
+    slice_a = _span(gland, 1)[0][:, None, :]
     named = {
         "a": a,
         "side": np.abs(a),
-        "b": _span(gland.any(axis=(0, 2)))[0][:, None],
-        "c": _span(gland.any(axis=(1, 2)))[0][:, None, None],
+        "b": _span(gland, (0, 2))[0][:, None],
+        "c": _span(gland, (1, 2))[0][:, None, None],
         "depth": np.clip(depth_mm / DEPTH_MM, 0, 1),
         "slice_a": slice_a,
         "slice_side": np.abs(slice_a),
-        "slice_b": _span(gland.any(axis=2))[0][:, :, None],
+        "slice_b": _span(gland, 2)[0][:, :, None],
     }
     return {name: np.broadcast_to(values, gland.shape) for name, values in named.items()}

@@ -8,10 +8,10 @@ import numpy as np
 from ..domain.options import Options
 from .voxels import Voxels
 
-# A ratio to the gland's median says no more past these: below lies noise, and above lie vessels and artefacts.
+# A ratio to the gland's median says no more past these, where noise and artefacts lie.
 RATIO_LIMITS = {"adc": (0.3, 2.0), "highb": (0.4, 6.0)}
 OTHER_RATIO_LIMITS = (0.2, 5.0)
-STANDARD_LIMIT = 2.5
+STANDARD_LIMIT = 1.25  # About a cancer's mean, so that enhancement alone makes no lesion.
 LEAST_SPREAD = 0.2  # Of a logarithm between quartiles, so that a flat map's noise is not blown up.
 
 

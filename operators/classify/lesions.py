@@ -10,10 +10,11 @@ from .coordinates import PIXEL_MM
 from .splines import Location, logit
 from .voxels import Voxels
 
-MEASURES = ("peak", "width", "gland")
+MEASURES: tuple[str, ...] = ("peak", "width", "gland")
 MOST_CANDIDATES = 8
 EDGE = 0.5  # A region ends where the map falls to this share of its peak.
-LEAST_PEAK = 0.1  # Below it, only the map's highest peak is a candidate: it gives the patient's score.
+LEAST_EDGE = 0.05  # Or a flat map would be one wide region.
+LEAST_PEAK = 0.2  # Of a lesion, so that neither the prior nor a small gland can make one.
 GLAND_RANGE_ML = (25.0, 90.0)  # Past these, too few patients show how the risk goes on.
 
 
@@ -26,6 +27,7 @@ class Candidates:
 
     labels: np.ndarray
     measures: Location
+    faint: bool  # If so, the one candidate is the highest peak, which gives a score and is no lesion.
 
 
 def find_candidates(smoothed: np.ndarray, voxels: Voxels) -> Candidates:
@@ -39,17 +41,19 @@ def find_candidates(smoothed: np.ndarray, voxels: Voxels) -> Candidates:
         peak = smoothed[top]
         if left[top] < (LEAST_PEAK if rows else 0):
             break
-        parts = cast(tuple[np.ndarray, int], label(voxels.mask & (smoothed >= EDGE * peak)))[0]
+        edge = min(max(EDGE * peak, LEAST_EDGE), peak)
+        parts = cast(tuple[np.ndarray, int], label(voxels.mask & (smoothed >= edge)))[0]
         region = parts == parts[top]
         left[region] = -1
         if not labels[region].any():
             rows.append([logit(peak), np.log(_width_mm(region) / 10), gland])
             labels[region] = len(rows)
-    return Candidates(labels, dict(zip(MEASURES, np.reshape(rows, (-1, len(MEASURES))).T, strict=True)))
+    measures = dict(zip(MEASURES, np.reshape(rows, (-1, len(MEASURES))).T, strict=True))
+    return Candidates(labels, measures, faint=bool(smoothed[voxels.mask].max(initial=0) < LEAST_PEAK))
 
 
 def _width_mm(region: np.ndarray) -> float:
-    """Of the largest disc that fits in one slice. Benign bands are thin however long, and cancers are thick."""
+    """Of the largest disc that fits in a slice. Benign bands are thin however long; cancers are thick."""
     box = find_objects(region.astype(np.uint8))[0]
     padded = np.pad(region[box], ((0, 0), (1, 1), (1, 1)))
-    return (2 * max(np.max(distance_transform_edt(section)) for section in padded) - 1) * PIXEL_MM
+    return (2 * max(np.asarray(distance_transform_edt(section)).max() for section in padded) - 1) * PIXEL_MM

@@ -31,7 +31,7 @@ def smooth(
 
 
 def _kernel(size: int, sigma: ArrayLike) -> np.ndarray:
-    """The filter along one axis as a matrix, which is exact and, at a gland's size, quicker than a convolution."""
+    """The filter along one axis as a matrix, so that its tails are not cut and a wide one costs no more."""
     steps = np.arange(size)
     exponent = np.square(steps / np.maximum(np.reshape(sigma, (-1, 1)), 1e-3)) / 2
     return np.where(exponent < 60, np.exp(-exponent), 0)[:, np.abs(steps[:, None] - steps)]

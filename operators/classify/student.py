@@ -19,7 +19,7 @@ def missing_patterns(values: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarra
 
 
 class StudentT(Options):
-    """With x the terms at a place, it is centred on xᵀ`coefficients`, with scale (1 + xᵀ`leverage` x) `scale`."""
+    """With x the terms at a place: centre xᵀ`coefficients`, and scale (1 + xᵀ`leverage` x) `scale`."""
 
     terms: tuple[Term, ...]
     coefficients: Array  # (terms, features)

@@ -1,4 +1,4 @@
-"""CSV tables: read as people and spreadsheets save them, and written so that spreadsheets keep text as text."""
+"""CSV tables: read as people and spreadsheets save them, and written so that text stays text."""
 
 import csv
 import io
@@ -16,7 +16,7 @@ MAX_LINES_ABOVE_HEADER = 50
 SEPARATORS = ",;\t|"
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 NO_VALUE = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
-FLAGS = dict.fromkeys(("1", "true", "yes", "y"), True) | dict.fromkeys(("0", "false", "no", "n"), False)
+FLAGS = {"1": True, "true": True, "yes": True, "y": True, "0": False, "false": False, "no": False, "n": False}
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
 THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
@@ -60,7 +60,7 @@ class Row:
 
 
 def read_table(path: Path, required: Sequence[str]) -> list[Row]:
-    """The rows under the first line that names all of `required`, less empty rows and repeats of the header."""
+    """The rows under the first line that names all of `required`, less empty rows and repeated headers."""
     try:
         if path.stat().st_size > MAX_BYTES:
             raise DataError(f"{path.name} is larger than the limit of {MAX_BYTES // 2**20} MB.")
@@ -83,7 +83,7 @@ def _column_names(cells: Iterable[str]) -> list[str]:
 
 
 def _find_header(file_name: str, text: str, required: Sequence[str]) -> tuple[str, int, list[str]]:
-    """The separator, the line and the columns. The widest header wins, since a title may be one of its words."""
+    """The separator, the line and the columns. The widest header wins: a title may be one of its words."""
     top = "".join(text.splitlines(keepends=True)[: MAX_LINES_ABOVE_HEADER + 1])
     found = [
         (separator, line, names)

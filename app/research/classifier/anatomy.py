@@ -34,7 +34,8 @@ class Masks:
 
 def _zone_counts(patient: Patient) -> np.ndarray:
     whole = patient.gland()
-    gland = working_gland(whole, ATLAS_PIXEL_MM)
+    with patient.named_in_errors():
+        gland = working_gland(whole, ATLAS_PIXEL_MM)
     location = {name: array[gland.array] for name, array in coordinates(gland.array, depth_mm(gland)).items()}
     zones = patient.labels("zones", whole).resampled(gland.grid).array[gland.array]
     return Masks(location, np.zeros(zones.shape, bool), zones).zone_counts(ZONE_VARIABLES)

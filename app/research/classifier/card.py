@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from ....operators.classify.model import write_model
+from ....operators.classify.posterior import TwoRegions
 from ....operators.classify.splines import Term
 from ....operators.domain.errors import DataError
 from ....operators.domain.manifest import MANIFEST
@@ -65,7 +66,7 @@ def _spelt(terms: Sequence[Term]) -> str:
 
 def _description(trainer: Trainer, trained: Trained) -> list[str]:
     model, entries = trained.model, trainer.examples.entries
-    region = getattr(model.posterior, "central", model.posterior)
+    region = model.posterior.central if isinstance(model.posterior, TwoRegions) else model.posterior
     assessed, cancers = sum(entry.assessed for entry in entries), sum(entry.scorable for entry in entries)
     rows = [
         ("Family", model.family),
@@ -94,7 +95,7 @@ def _accuracy(trainer: Trainer) -> Iterator[str]:
     try:
         seen = validate(trainer, (gaps, parameter_sets))
     except DataError:
-        yield "Unknown: too few patients have cancer to leave one out, so the scores were fitted to those trained on."
+        yield "Unknown: too few patients have cancer to leave one out, even when fitting the scores."
         return
     names = [feature.parameter for feature in trainer.recipe.features]
     variants = {"All parameters": ALL, f"With {GAPS}": GAPS}
@@ -104,7 +105,7 @@ def _accuracy(trainer: Trainer) -> Iterator[str]:
     yield "Nested cross-validation by patient, with 95% intervals from 1,000 patient bootstraps.\n"
     yield from _table(("Voxels, mean over patients", "AUC", "S90"), rows)
     found, false = seen.patients.detection()
-    rows = [
+    patients: list[tuple[str, object]] = [
         ("Patient AUROC", seen.patients.auroc()),
         ("Patient AUROC of gland volume alone", seen.patients.auroc(volume_alone=True)),
         ("Share of lesions found", found),
@@ -114,7 +115,7 @@ def _accuracy(trainer: Trainer) -> Iterator[str]:
         whole = [one.counts() for one in seen.patients.outcomes if one.whole and one.has_cancer == cancer]
         if whole:
             true, hit, wrong = np.sum(whole, axis=0)
-            counts = f"{f'{hit} of {true} lesions found, ' if cancer else ''}{wrong} false lesions in all"
-            rows.append((f"{len(whole)} whole glands {label} cancer", counts))
+            counts = f"{f'{hit} of {true} lesions found; ' if cancer else ''}false lesions: {wrong}"
+            patients.append((f"{len(whole)} whole glands {label} cancer", counts))
     yield ""
-    yield from _table(("Patients and lesions", ""), rows)
+    yield from _table(("Patients and lesions", ""), patients)

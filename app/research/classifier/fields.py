@@ -35,7 +35,7 @@ class Setting:
 
 
 def drawn_shapes() -> np.ndarray:
-    """(SHAPES, SIZE, SIZE) of zone labels: rounded glands, each with an oval central gland towards the front."""
+    """(SHAPES, SIZE, SIZE) of zone labels: rounded glands with an oval central gland at the front."""
     rng = np.random.default_rng(0)
     b, a = np.meshgrid(*[(np.arange(SIZE) + 0.5) / SIZE * 2 - 1] * 2, indexing="ij")
     power, width, depth = (
@@ -84,7 +84,7 @@ def random_fields(count: int, decay: int | str, rng: np.random.Generator) -> np.
 
 
 def simulated_slices(count: int, setting: Setting, shapes: np.ndarray, rng: np.random.Generator) -> Example:
-    """Independent slices, stacked as one patient. The peripheral zone has more cancer, and looks less like it."""
+    """Independent slices as one patient. The peripheral zone has more cancer, and looks less like it."""
     labels = shapes[rng.integers(len(shapes), size=count)]
     mask = labels > 0
     risk = CENTRAL_RISK * np.array([1, 1 + 2 * setting.heterogeneity, 1])

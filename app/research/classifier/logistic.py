@@ -48,7 +48,7 @@ def deviance(log_odds: np.ndarray, counts: np.ndarray) -> np.ndarray:
 def newton(
     x: np.ndarray, counts: np.ndarray, prior: np.ndarray | None = None, precision: np.ndarray | float = 0.0
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Iterated weighted least squares of `counts` (2, rows) on `x` (terms, rows): the coefficients and Hessian.
+    """Logistic regression of `counts` (2, rows) on `x` (terms, rows): the coefficients and the Hessian.
 
     The coefficients have a normal prior about `prior`, flat by default, and the search starts there.
     """

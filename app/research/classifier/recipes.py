@@ -54,7 +54,7 @@ def paper_recipes(features: tuple[Feature, ...], *, flat: bool) -> dict[str, Rec
 
 
 def shipped_recipe(parameters: Sequence[str]) -> Recipe:
-    """Msmooth, changed where patients left out showed a gain. docs/methods/classifier.md gives the reasons."""
+    """Msmooth, changed for accuracy and for safety. docs/methods/classifier.md gives the reasons."""
     return Recipe(
         name=SHIPPED,
         features=tuple(

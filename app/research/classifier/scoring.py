@@ -11,7 +11,7 @@ from .logistic import newton
 
 LEAST_OVERLAP = 0.1  # Intersection over union that finds a lesion, as in the PI-CAI challenge.
 LOG_ODDS_EDGES = np.linspace(-12, 8, 81)
-FALSE_LESIONS_A_PATIENT = 0.4  # The threshold is the least that keeps to this.
+FALSE_LESIONS_A_PATIENT = 1 / 3  # The threshold is the least that keeps to this.
 THRESHOLD_RANGE = (0.1, 0.5)
 
 # Normal priors, which keep the fits sensible in a cohort of a few patients.
@@ -30,7 +30,7 @@ def true_lesions(candidates: np.ndarray, count: int, example: Example) -> np.nda
 
 
 def gland_weights(example: Example) -> np.ndarray:
-    """For the gland's assessed voxels: weights that sum to 1, and give cancer its share of the whole gland."""
+    """For the scored voxels: weights that sum to 1, and give cancer its share of the whole gland."""
     cancer, share = example.truth, example.whole.cancer.mean()
     return np.where(cancer, share / max(cancer.sum(), 1), (1 - share) / max((~cancer).sum(), 1))
 
@@ -42,6 +42,7 @@ class Outcomes:
     voxels: np.ndarray = field(default_factory=lambda: np.zeros((2, len(LOG_ODDS_EDGES) - 1)))
     measures: list[np.ndarray] = field(default_factory=list)
     found: list[np.ndarray] = field(default_factory=list)
+    false: list[np.ndarray] = field(default_factory=list)  # Would be a false lesion, given the score.
 
     def add(self, example: Example, smoothed: np.ndarray) -> None:
         cancer, weights = example.truth, gland_weights(example)
@@ -51,6 +52,7 @@ class Outcomes:
         candidates = find_candidates(smoothed, example.voxels)
         self.measures.append(np.array([candidates.measures[name] for name in MEASURES]))
         self.found.append(true_lesions(candidates.labels, self.measures[-1].shape[1], example) > 0)
+        self.false.append(~self.found[-1] & (not candidates.faint))
 
     def calibration(self) -> Logistic:
         terms = ((), (("log_odds", None),))
@@ -68,6 +70,6 @@ class Outcomes:
         score = Logistic(
             terms=terms, coefficients=newton(design(terms, measures), counts, SCORE_PRIOR, SCORE_PRECISION)[0]
         )
-        false = np.append(-np.sort(-score.probability(measures)[~found]), 0)
+        false = np.append(-np.sort(-score.probability(measures)[np.hstack(self.false)]), 0)
         allowed = min(int(FALSE_LESIONS_A_PATIENT * len(self.found)), len(false) - 1)
         return score, float(np.clip(np.ceil(false[allowed] * 100) / 100, *THRESHOLD_RANGE))

@@ -32,7 +32,7 @@ def sections(found: Evaluation) -> Iterator[Section]:
         "Method",
         f"{len(entries)} patients, {sum(one.assessed for one in entries)} with voxels to assess and "
         f"{sum(one.scorable for one in entries)} with cancer among them, on {', '.join(found.parameters)}. "
-        f"Jin et al.'s models are in {'2-D, slice by slice' if found.flat else '3-D'}; {SHIPPED} is the recipe "
+        f"Jin et al.'s models are in {'2-D' if found.flat else '3-D'}; {SHIPPED} is the recipe "
         "that ships. Each patient is left out in turn, and whatever is tuned is tuned without that patient's "
         "fold. AUC and S90 (sensitivity at 90% specificity) are means over patients. Intervals (95%) and "
         "two-sided paired p-values come from 1,000 patient bootstraps.",
@@ -100,9 +100,9 @@ def _detection(models: dict[str, Validation]) -> Section:
         ),
     ]
     text = (
-        "Every model's lesion score uses the gland's volume too. A lesion is found at an intersection over union "
-        "of 0.1; one outside the gland's mask counts, and one where nothing was measured does not. Where only "
-        "suspicious slices were measured, these are not screening figures."
+        "Every model's lesion score uses the gland's volume too. A lesion is found at an intersection over "
+        "union of 0.1; one outside the gland's mask counts, and one where nothing was measured does not. "
+        "Where only suspicious slices were measured, these are not screening figures."
     )
     return Section("Patients and lesions", text, tables, [figures.trade_off(models)])
 

@@ -88,7 +88,7 @@ def simulate_all(output: Path, shapes: np.ndarray, *, repeats: int, seed: int, j
     text = (
         f"Mean AUC with its 95% interval over {repeats} repeats a setting, each with "
         f"{FITTING_SLICES + TUNING_SLICES} training and {TEST_SLICES} test slices. σ² is the variance of the "
-        "random field that places the cancer, and its correlation falls as exp(-φ d), so φ = 5 is the strongest."
+        "random field that places the cancer, whose correlation is exp(-φ d): φ = 5 is the strongest."
     )
     return write_report(
         output, "Simulation study", [Section("Figure 2", text, [table], [_figure(means, errors)])]

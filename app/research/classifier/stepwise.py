@@ -16,7 +16,7 @@ COLLINEAR = 1e-7  # The share of a term's sum of squares that must lie outside t
 
 @cache
 def candidates(variables: tuple[str, ...]) -> tuple[Term, ...]:
-    """The constant, then each variable and its hinges, then products. Knots are fixed, so statistics add up."""
+    """The constant, each variable and its hinges, and products. Knots are fixed, so statistics add up."""
     factors = [
         [(name, None), *((name, round(float(k), 4)) for k in np.linspace(*RANGES[name], KNOTS + 2)[1:-1])]
         for name in variables

@@ -66,7 +66,8 @@ class PatientTally:
 
     def add(self, example: Example, result: Classification, threshold: float) -> None:
         hits = true_lesions(result.candidates, len(result.scores), example)
-        found = [result.scores[hits == one].max(initial=-1) for one in np.unique(example.lesions) if one]
+        scores = np.where(result.faint, -1, result.scores)
+        found = [scores[hits == one].max(initial=-1) for one in np.unique(example.lesions) if one]
         self.outcomes.append(
             Outcome(
                 name=example.name,
@@ -76,7 +77,7 @@ class PatientTally:
                 score=float(result.scores[0]),
                 threshold=threshold,
                 found=np.array(found),
-                false=result.scores[hits == 0],
+                false=scores[hits == 0],
             )
         )
         probability, weights = example.of_gland(result.probability), gland_weights(example)

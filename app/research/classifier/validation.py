@@ -13,7 +13,7 @@ from ....operators.classify.features import feature_values
 from ....operators.classify.model import Model
 from ....operators.classify.posterior import Region, TwoRegions
 from ....operators.classify.splines import logit
-from ....operators.classify.voxels import DIFFUSION, Voxels
+from ....operators.classify.voxels import DIFFUSION, LEAST_VOXELS, Voxels
 from ....operators.domain.volume import dice
 from ..metrics import auc
 from ..progress import progress
@@ -70,9 +70,8 @@ def validate(
         if example.coverage >= WHOLE_COVERAGE and model.calibration:
             seen.agreement += _slice_agreement(example, model, result.probability)
         if truth.any() and not truth.all():
-            complete = np.isfinite(feature_values(model.features, example.voxels)).all(axis=0)[
-                example.in_gland
-            ]
+            values = feature_values(model.features, example.voxels)[:, example.in_gland]
+            complete = np.isfinite(values).all(axis=0)
             seen.voxels[ALL].add(truth, scores)
             seen.voxels[COMPLETE].add(truth[complete], scores[complete])
             for name, other in (variant for experiment in experiments for variant in experiment(left_out)):
@@ -97,6 +96,8 @@ def _slice_agreement(example: Example, model: Model, whole: np.ndarray) -> list[
     slices = np.nonzero(voxels.mask)[0]
     for index in range(len(voxels.mask) // 4, len(voxels.mask) - len(voxels.mask) // 4):
         alone = voxels.subset(slices == index)
+        if np.count_nonzero(alone.depth_mm > 0) < LEAST_VOXELS:
+            continue
         own = {
             name: np.nanpercentile(alone.values[name][alone.depth_mm > 0], [25, 50, 75])
             for name in alone.values.keys() & DIFFUSION
