@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.ndimage import gaussian_filter
 
 from ..domain.volume import Volume
 from .coordinates import BORDER_MM
@@ -57,7 +58,11 @@ def on_gland_grid(result: Classification, voxels: Voxels, scene: Scene, gland: V
 
     assessed = near(voxels.mask) | (near(scene.measured) & inside.array)
     probability = np.where(assessed, near(result.probability.astype(np.float32)), np.nan)
-    lesions = near(np.where(result.candidates <= result.lesions, result.candidates, 0))
+    lesions = np.zeros(inside.grid.shape, np.uint8)
+    for number in range(result.lesions, 0, -1):
+        # The blur takes the working grid's steps out of the outline, and the thinnest lesion keeps a voxel.
+        share = near(gaussian_filter((result.candidates == number).astype(np.float32), (0, 1, 1))) * assessed
+        lesions[share > np.nanmax(share) / 2] = number
     zones = np.where(near(scene.location["peripheral"].astype(np.float32)) > 0.5, 1, 2) * inside.array
 
     def whole(array: np.ndarray, outside: float, dtype: type) -> Volume:

@@ -11,9 +11,7 @@ from .voxels import Voxels
 LEAST_WEIGHT = 1e-6  # With less from its neighbours, a voxel keeps its own value.
 
 
-def smooth(
-    values: np.ndarray, mask: np.ndarray, sigmas: tuple[float, ArrayLike, ArrayLike] | None
-) -> np.ndarray:
+def smooth(values: np.ndarray, mask: np.ndarray, sigmas: tuple[float, ArrayLike, ArrayLike]) -> np.ndarray:
     """The weighted mean of the other voxels of `mask`, at every voxel of its shape, and 0 far from them.
 
     `values` are those of the mask's voxels. `sigmas` are in slices, rows and columns; the last two may
@@ -21,8 +19,6 @@ def smooth(
     """
     own = np.zeros((2, *mask.shape))
     own[0][mask], own[1] = values, mask
-    if sigmas is None:
-        return own[0]
     total = _kernel(mask.shape[1], sigmas[1]) @ own @ _kernel(mask.shape[2], sigmas[2])
     if sigmas[0] and len(mask) > 1:
         total = (_kernel(len(mask), sigmas[0]) @ total.reshape(2, len(mask), -1)).reshape(own.shape)
@@ -45,7 +41,9 @@ class Smoother(Options):
     def __call__(self, values: np.ndarray, voxels: Voxels) -> np.ndarray:
         """From the values of the assessed voxels to an array of their grid's shape."""
         if not self.bandwidth:
-            return smooth(values, voxels.mask, None)
+            around = smooth(values, voxels.mask, (0, 1, 1))  # So that the map's edge can be interpolated.
+            around[voxels.mask] = values
+            return around
         if self.unit == "slice":
             rows, columns = self.bandwidth * voxels.half_widths.T
             return smooth(values, voxels.mask, (0, rows, columns))

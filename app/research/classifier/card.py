@@ -1,26 +1,23 @@
 """`train`: a model and its card."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from ....operators.classify.lesions import MEASURES
 from ....operators.classify.model import write_model
 from ....operators.classify.posterior import TwoRegions
 from ....operators.classify.splines import Term
 from ....operators.domain.errors import DataError
-from ....operators.domain.manifest import MANIFEST
 from ..cohort import read_cohort
 from ..folders import make_folder
+from ..model_files import write_with_card
 from .inputs import choose_parameters, read_examples, zone_spline
 from .recipes import SHIPPED, paper_features, paper_recipes, shipped_recipe
 from .training import Trained, Trainer
 from .validation import ALL, GAPS, gaps, parameter_sets, validate
-
-CARD = "README.md"
-MARK = "<!-- `prostate-cad train` writes what follows, and keeps what stands above. -->"
-OPENING = "# Voxel classifier\n\nFor research use only. Not for diagnosis.\n\n"
 
 
 def train_classifier(
@@ -42,16 +39,7 @@ def train_classifier(
         trained = trainer.train()
         text = "\n".join([*_description(trainer, trained), "", *_accuracy(trainer)]) + "\n"
     folder = make_folder(output / "classifier")
-    kept = (
-        (folder / CARD).read_text("utf-8", "replace").partition(MARK)[0]
-        if (folder / CARD).is_file()
-        else OPENING
-    )
-    with TemporaryDirectory(prefix=".partial-", dir=folder) as partial:
-        write_model(trained.model, Path(partial))
-        Path(partial, CARD).write_text(f"{kept}{MARK}\n\n{text}", encoding="utf-8", errors="replace")
-        for name in (MANIFEST, CARD):
-            Path(partial, name).replace(folder / name)
+    write_with_card(folder, partial(write_model, trained.model), "Voxel classifier", text)
     return text
 
 
@@ -67,6 +55,8 @@ def _spelt(terms: Sequence[Term]) -> str:
 def _description(trainer: Trainer, trained: Trained) -> list[str]:
     model, entries = trained.model, trainer.examples.entries
     region = model.posterior.central if isinstance(model.posterior, TwoRegions) else model.posterior
+    weights = zip(model.lesion_score.coefficients, ("", *MEASURES), strict=True)
+    score = " ".join(f"{weight:+.2f} {name}".strip() for weight, name in weights)
     assessed, cancers = sum(entry.assessed for entry in entries), sum(entry.scorable for entry in entries)
     rows = [
         ("Family", model.family),
@@ -83,7 +73,7 @@ def _description(trainer: Trainer, trained: Trained) -> list[str]:
         ),
         (
             "Log-odds of a lesion",
-            f"{_spelt(model.lesion_score.terms)} times {model.lesion_score.coefficients.round(2)}",
+            score,
         ),
         ("Least score of a lesion", f"{model.threshold:.2f}"),
     ]

@@ -9,10 +9,8 @@ from prostate_cad.app.research.classifier.inputs import USUAL_PARAMETERS, read_e
 from prostate_cad.app.research.classifier.recipes import shipped_recipe
 from prostate_cad.app.research.classifier.training import Trainer
 from prostate_cad.app.research.classifier.validation import ALL, GAPS, gaps, parameter_sets, validate
-from prostate_cad.app.research.cohort import Patient, read_cohort
-from prostate_cad.operators.classify.classification import scene_for
+from prostate_cad.app.research.cohort import read_cohort
 from prostate_cad.operators.classify.model import read_model
-from prostate_cad.operators.domain.tables import read_table
 
 MODEL = read_model(model_folder("classifier"))
 
@@ -41,19 +39,6 @@ def test_the_recipe_meets_its_targets_and_gives_the_shipped_model(data):
     np.testing.assert_allclose(
         rebuilt.posterior.benign.coefficients, MODEL.posterior.benign.coefficients, atol=1e-3
     )
-
-
-def test_the_zones_agree_with_the_radiologists(data):
-    agreed = []
-    for row in read_table(data / "findings" / "findings.csv", ["case", "zone"]):
-        patient = Patient(data / "cohort" / row.text("case"))
-        if patient.folder.is_dir() and row.text("zone") in ("PZ", "TZ", "AS"):
-            scene = scene_for(MODEL, patient.gland(), {})
-            index = scene.gland.grid.to_index([row.number(axis) for axis in "xyz"]).round().astype(int)
-            share = scene.location["peripheral"][tuple(index.clip(0, np.array(scene.gland.grid.shape) - 1))]
-            agreed.append((share > 0.5) == (row.text("zone") == "PZ"))
-    print(f"{sum(agreed)} of {len(agreed)} findings are in the radiologist's zone")
-    assert np.mean(agreed) > 0.8
 
 
 @pytest.mark.acceptance

@@ -3,12 +3,13 @@ import shutil
 import numpy as np
 import pytest
 
-from prostate_cad.app.research.classifier.card import MARK, train_classifier
+from prostate_cad.app.research.classifier.card import train_classifier
 from prostate_cad.app.research.classifier.inputs import read_examples, zone_spline
 from prostate_cad.app.research.classifier.prediction import predict_cohort
 from prostate_cad.app.research.classifier.recipes import shipped_recipe
 from prostate_cad.app.research.classifier.training import Trainer
 from prostate_cad.app.research.cohort import read_cohort
+from prostate_cad.app.research.model_files import MARK
 from prostate_cad.operators.classify.model import read_model
 from prostate_cad.operators.domain.errors import DataError, UsageError
 from prostate_cad.operators.domain.volume_files import read_volume
