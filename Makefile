@@ -27,6 +27,7 @@ setup: $(READY)
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[test,dask]'
+	$(BIN)/python -m compileall -q app operators
 	touch $@
 
 build/torch: | $(READY)
