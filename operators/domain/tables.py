@@ -65,7 +65,7 @@ def read_table(path: Path, required: Sequence[str]) -> list[Row]:
         if path.stat().st_size > MAX_BYTES:
             raise DataError(f"{path.name} is larger than the limit of {MAX_BYTES // 2**20} MB.")
         raw = path.read_bytes()
-        text = raw.decode(json.detect_encoding(raw), errors="replace")
+        text = raw.decode(json.detect_encoding(raw), errors="replace").replace("\xa0", " ")
         return _rows(path.name, text, *_find_header(path.name, text, required))
     except OSError as error:
         raise DataError(f"{path.name} cannot be read: {error.strerror}.") from error

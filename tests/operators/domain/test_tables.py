@@ -21,6 +21,7 @@ def read(tmp_path, text, encoding="utf-8"):
     [
         (CLEAN, "utf-8"),
         (CLEAN, "utf-8-sig"),
+        (CLEAN.replace(" ", "\xa0"), "utf-8"),
         (CLEAN.replace(",", "\t").replace("\n", "\r\n"), "utf-16"),
         (CLEAN.replace("\n", "\r"), "utf-8"),
         ("sep=;\n" + CLEAN.replace(",", ";").replace(".", ","), "utf-8"),
