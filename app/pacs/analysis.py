@@ -3,12 +3,11 @@
 import logging
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from ...operators.domain.case import Request
-from ...operators.domain.errors import CadError, DataError
+from ...operators.domain.errors import DataError
 from ...operators.domain.key import digest
 from ...operators.domain.study import StudyFiles
 from ...operators.select.organ import names_prostate
@@ -19,7 +18,6 @@ from .jobs import State
 from .monitor import ANALYSIS_SECONDS
 from .result_sets import ResultSets
 from .stored_study import StoredStudy
-from .warm_up import import_stages
 
 log = logging.getLogger(__name__)
 
@@ -38,11 +36,6 @@ class Analysis:
     settings: Settings
     downloads: Downloads
     result_sets: ResultSets
-
-    def warm_up(self) -> None:
-        """What fails here fails again with a study, and is reported with it."""
-        with suppress(CadError):
-            self.pool.call(import_stages)
 
     def is_prostate(self, study: StoredStudy) -> bool:
         return names_prostate([series.header for series in study.sources], self.settings.select)

@@ -62,7 +62,6 @@ class Service:
             result_sets = ResultSets(self.orthanc, ledger, self.destinations)
             analysis = Analysis(pool, settings, downloads, result_sets)
             worker = Worker(self.orthanc, ledger, analysis, self.backoff)
-            threading.Thread(target=analysis.warm_up, daemon=True).start()
             for name in self.destinations:
                 forwarder = Forwarder(self.orthanc, ledger, name, self.backoff)
                 threading.Thread(target=_forward, args=[forwarder], daemon=True).start()
