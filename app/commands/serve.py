@@ -31,10 +31,7 @@ def serve(
     state: StateFolder,
     user: Annotated[
         str | None,
-        typer.Option(
-            envvar="PROSTATE_CAD_ORTHANC_USER",
-            help=f"Orthanc's user, whose password is in {PASSWORD} or in --password-file.",
-        ),
+        typer.Option(envvar="PROSTATE_CAD_ORTHANC_USER", help="Orthanc's user."),
     ] = None,
     password_file: Annotated[
         Path | None,
@@ -96,7 +93,10 @@ def serve(
         ),
     ] = False,
 ) -> None:
-    """Analyses each new prostate MRI in Orthanc, and stores the results there."""
+    """Analyses each new prostate MRI in Orthanc, and stores the results there.
+
+    Credentials come from PROSTATE_CAD_ORTHANC_USER and PROSTATE_CAD_ORTHANC_PASSWORD, or from the options.
+    """
     from ..pacs.client import Orthanc
     from ..pacs.service import Service
     from ..settings_file import read_settings
