@@ -60,7 +60,10 @@ class ProstateCadApplication(Application):
             finally:
                 self.trace.stopped.set()
         if self.trace.error is not None:
-            raise self.trace.error
+            try:
+                raise self.trace.error
+            finally:  # Its traceback leads back to the graph, a cycle that Python cannot collect through C++.
+                self.trace.error = None
         for stage in self.stages:
             if stage.stage not in self.trace.timings_s:
                 raise CadError(f"The {stage.stage} stage gave no result.")

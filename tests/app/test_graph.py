@@ -1,5 +1,7 @@
+import gc
 import os
 import signal
+import weakref
 from pathlib import Path
 
 import pytest
@@ -46,6 +48,16 @@ def test_a_stage_error_is_raised_and_not_printed(capfd):
     with pytest.raises(DataError):
         line_of(fail)[0].run_to_the_end()
     assert "Doe" not in "".join(capfd.readouterr())
+
+
+def test_a_failed_run_is_freed():
+    application, _ = line_of(lambda case, _: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        application.run_to_the_end()
+    reference = weakref.ref(application)
+    del application
+    gc.collect()
+    assert reference() is None
 
 
 def test_ctrl_c_stops_the_graph_after_the_stage_in_hand():
