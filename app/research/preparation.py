@@ -21,6 +21,7 @@ from .sesmik.mrs_files import write_spectroscopy
 
 MASK_SUFFIXES = (*SUFFIXES, ".dcm")
 BORDER_MM = 20.0
+MOST_CANCER = 0.8  # As a share of the gland.
 LESION_SEGMENTS = "lesion|tumou?r|cancer|carcinoma|neoplas"
 
 
@@ -116,6 +117,8 @@ def _write_case(case: Mapped, source: Source, folder: Path, *, benign: bool) -> 
         images["lesion"] = read_mask_on(path, grid, prefer=LESION_SEGMENTS)
         if images["lesion"].array.any() and not images["lesion"].array[box].any():
             raise DataError(f"its lesion mask lies more than {BORDER_MM:.0f} mm from the gland.")
+        if images["lesion"].array[case.gland.array].mean() > MOST_CANCER:
+            raise DataError("its lesion mask fills the gland, so it is probably the gland's own mask.")
     elif benign:
         images["lesion"] = Volume(np.zeros(grid.shape, bool), grid)
     else:

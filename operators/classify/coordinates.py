@@ -31,7 +31,9 @@ def working_gland(gland: Volume, pixel_mm: float = PIXEL_MM) -> Volume:
             f"The gland mask is more than {MAX_WIDTH_MM:.0f} mm wide or {MAX_SLICES} slices long, "
             "so it is not a prostate's, or its spacing is wrong."
         )
-    return upright.resampled(grid)
+    # Pixels of half the size tie for the nearest, and for a share of 0.5, so storage order would decide.
+    share = upright.with_array(upright.array.astype(np.float32)).resampled(grid)
+    return share.with_array(share.array > 0.45)
 
 
 def _span(gland: np.ndarray, across: int | tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import cast
 
 import numpy as np
-from scipy.ndimage import distance_transform_edt, find_objects, label
+from scipy.ndimage import distance_transform_edt, find_objects, label, zoom
 
 from .coordinates import PIXEL_MM
 from .splines import Location, logit
@@ -12,6 +12,7 @@ from .voxels import Voxels
 
 MEASURES: tuple[str, ...] = ("peak", "width", "gland")
 MOST_CANDIDATES = 8
+SUBPIXELS = 4
 EDGE = 0.5  # A region ends where the map falls to this share of its peak.
 LEAST_EDGE = 0.05  # Or a flat map would be one wide region.
 LEAST_PEAK = 0.2  # Of a lesion, so that neither the prior nor a small gland can make one.
@@ -46,14 +47,22 @@ def find_candidates(smoothed: np.ndarray, voxels: Voxels) -> Candidates:
         region = parts == parts[top]
         left[region] = -1
         if not labels[region].any():
-            rows.append([logit(peak), np.log(_width_mm(region) / 10), gland])
+            rows.append([logit(peak), np.log(_width_mm(region, smoothed - edge) / 10), gland])
             labels[region] = len(rows)
     measures = dict(zip(MEASURES, np.reshape(rows, (-1, len(MEASURES))).T, strict=True))
     return Candidates(labels, measures, faint=bool(smoothed[voxels.mask].max(initial=0) < LEAST_PEAK))
 
 
-def _width_mm(region: np.ndarray) -> float:
-    """Of the largest disc that fits in a slice. Benign bands are thin however long; cancers are thick."""
+def _width_mm(region: np.ndarray, height: np.ndarray) -> float:
+    """Of the largest disc that fits in a slice. Benign bands are thin however long; cancers are thick.
+
+    The outline is where `height` crosses 0, between pixels, so that the score does not move in steps.
+    """
     box = find_objects(region.astype(np.uint8))[0]
-    padded = np.pad(region[box], ((0, 0), (1, 1), (1, 1)))
-    return (2 * max(np.asarray(distance_transform_edt(section)).max() for section in padded) - 1) * PIXEL_MM
+    box = (box[0], *(slice(max(part.start - 1, 0), part.stop + 1) for part in box[1:]))
+    level = np.where(region[box], 1, -1) * np.abs(height[box])
+    widest = 0.0
+    for section in level:
+        fine = zoom(section, SUBPIXELS, order=1, mode="nearest", grid_mode=True) > 0
+        widest = max(widest, np.asarray(distance_transform_edt(np.pad(fine, 1))).max())
+    return max(2 * widest / SUBPIXELS, 1) * PIXEL_MM

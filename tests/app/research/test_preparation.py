@@ -66,6 +66,13 @@ def test_a_misspelt_mask_never_makes_a_cancer_benign(root):
         prepared(root)
 
 
+def test_a_gland_mask_is_not_taken_for_a_cancer(root):
+    grid = Phantom(**SMALL).t2w_grid
+    write_volume(Volume(Pelvis(Phantom(**SMALL), grid).gland, grid), root / "masks" / "ill.nii.gz")
+    with pytest.raises(DataError, match="Case Ill: its lesion mask fills the gland"):
+        prepared(root)
+
+
 def test_bad_cases_are_named_and_the_others_are_kept(root, phantom_study):
     (root / "studies" / "Empty").mkdir()
     (root / "studies" / "Twin").symlink_to(phantom_study(**SMALL))

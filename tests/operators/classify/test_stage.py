@@ -128,6 +128,17 @@ def test_values_far_from_the_training_data_give_a_warning():
     assert "ADC has a median of 5" in warning
 
 
+def test_the_order_of_storage_does_not_matter_where_pixels_tie():
+    volumes = images(2, PLACE)
+    gland = volumes["gland"].resampled(volumes["gland"].grid.respaced([3, 0.5, 0.5]))
+    ragged = gland.with_array(gland.array & np.roll(gland.array, (1, 1), (1, 2)))
+    flipped = ragged.cropped((slice(None), slice(None, None, -1), slice(None, None, -1)))
+    case, again = (classified(volumes | {"gland": mask}) for mask in (ragged, flipped))
+    unflipped = again.probability.array[:, ::-1, ::-1]
+    np.testing.assert_allclose(unflipped[ragged.array], case.probability.array[ragged.array], atol=1e-4)
+    assert again.score == pytest.approx(case.score, abs=1e-4)
+
+
 @settings(max_examples=8)
 @given(st.floats(1e-3, 1e3), st.floats(0.7, 1.5), st.tuples(*[st.sampled_from([1, -1])] * 3))
 def test_neither_a_scanners_scale_nor_the_order_of_storage_matters(scale, power, steps):
