@@ -80,7 +80,11 @@ class Stored:
         deflated = self.syntax == DeflatedExplicitVRLittleEndian
         try:
             data = self._read(self.file.size if whole or deflated else self.offset)
-            return dcmread(BytesIO(data), stop_before_pixels=not whole, force=True)
+            dataset = dcmread(BytesIO(data), stop_before_pixels=not whole, force=True)
+            for keyword in ("SOPClassUID", "SOPInstanceUID"):  # The meta information has a copy.
+                if not dataset.get(keyword):
+                    setattr(dataset, keyword, dataset.file_meta.get(f"MediaStorage{keyword}", ""))
+            return dataset
         except MemoryError:
             raise
         except Exception as error:

@@ -164,6 +164,8 @@ def _t2w(part: Part) -> dict[str, Any]:
         headers = tuple(instance.source.dataset() for instance in places)
     except DataError as error:
         raise DataError(f"a file is {error}") from error
+    if not all(header.SOPClassUID and header.SOPInstanceUID for header in headers):
+        raise DataError("a file lacks the SOPClassUID or SOPInstanceUID by which results refer to it")
     return {
         "t2w": Volume(voxels.array[0], part.stack.grid),
         "t2w_images": headers,

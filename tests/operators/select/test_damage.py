@@ -104,6 +104,18 @@ def test_two_different_images_of_one_t2w_slice_are_refused(study, tmp_path):
         read(study.write(tmp_path))
 
 
+@pytest.mark.parametrize("keyword", ["SOPClassUID", "SOPInstanceUID"])
+def test_a_t2w_needs_its_uids_in_the_header_or_the_meta_information(study, tmp_path, keyword):
+    study.series = {number: study.series[number] for number in (T2W, ADC)}
+    image = study.series[T2W][0]
+    expected = image.get(keyword)
+    del image[keyword]
+    assert read(study.write(tmp_path / "meta"))[0].t2w_images[0].get(keyword) == expected
+    del image.file_meta[f"MediaStorage{keyword}"]
+    with pytest.raises(DataError, match="lacks the SOPClassUID or SOPInstanceUID"):
+        read(study.write(tmp_path / "neither"))
+
+
 def test_a_lost_interleaved_pass_is_not_taken_for_thick_slices(study, original, tmp_path):
     del study.series[ADC][1::2]
     inputs, warnings = read(study.write(tmp_path))
