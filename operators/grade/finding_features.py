@@ -109,7 +109,7 @@ def _diffusion(adc: np.ndarray, highb: np.ndarray) -> Features:
     features["agreement"] = a @ b / max(np.sqrt((a @ a) * (b @ b)), 1e-9)
 
     # A small gland, in which cancer is likelier, is one solid patch; a large one is broken up by nodules.
-    both = np.minimum(free, bright)
+    both = ndimage.gaussian_filter(np.minimum(free, bright), 1.0)
     top = both > np.quantile(both, 0.75)
     features["gland_compactness"] = _mean(ndimage.gaussian_filter(top.astype(float), 2.0), top)
 

@@ -1,7 +1,7 @@
 """A trained SeSMiK-GE hierarchy, and its files: model.json and arrays.npz."""
 
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, Literal
@@ -64,22 +64,22 @@ class GradeModel:
     def channels(self) -> set[str]:
         return {channel_of(name) for name in self.columns}
 
-    @property
-    def weights(self) -> dict[str, float]:
-        """β of each channel in detection."""
-        stage = self.stages[SIGNIFICANT]
-        names = sorted({channel_of(self.columns[index]) for index in map(int, stage.columns)})
-        return dict(zip(names, stage.embedding.beta.tolist(), strict=True))
+    def weights(self, stage: str) -> dict[str, float]:
+        """β of each channel that has a part in the stage."""
+        fitted = self.stages[stage]
+        names = sorted({channel_of(self.columns[index]) for index in map(int, fitted.columns)})
+        return {name: beta for name, beta in zip(names, fitted.embedding.beta.tolist(), strict=True) if beta}
 
     def channels_of(self, matrix: np.ndarray) -> list[set[str]]:
         """Those that each sample has."""
         names = np.array([channel_of(name) for name in self.columns])
         return [set(names[known].tolist()) for known in np.isfinite(matrix)]
 
-    def supports(self, stage: str, channels: Iterable[str]) -> bool:
+    def supports(self, stage: str, channels: Collection[str]) -> bool:
         """Whether cross-validation showed the stage to work with just these channels."""
         figures = self.validation.get(stage, {}).get(combination(channels))
-        return stage in self.stages and figures is not None and figures["low"] > MIN_AUC_BOUND
+        shown = stage in self.stages and figures is not None and figures["low"] > MIN_AUC_BOUND
+        return shown and not self.weights(stage).keys().isdisjoint(channels)
 
     def supported_probability(self, stage: str, matrix: np.ndarray) -> np.ndarray:
         """NaN for a sample whose channels the stage does not support."""

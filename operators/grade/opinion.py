@@ -99,5 +99,5 @@ def _summary(
     return SecondOpinion(
         significant=round(overall, 3),
         high_grade=round(float(np.average(high[graded], weights=weights[graded])), 3) if has_grade else None,
-        channels=tuple(name for name, weight in model.weights.items() if weight > 0 and name in present),
+        channels=tuple(name for name in model.weights(SIGNIFICANT) if name in present),
     )

@@ -70,10 +70,12 @@ def _with_each_combination(samples: Samples, stage: str, train: np.ndarray, tree
 
 
 def _figures(validated: Validated, stage: str) -> Iterator[tuple[str, dict[str, float]]]:
+    """The worse of detection with and without PPMM, which can beat chance on the gland's shape alone."""
     for name in map(combination, _combinations(validated.samples)):
-        scores = validated.judged(stage, validated.deployed(name) if stage == SIGNIFICANT else name, name)
-        if validated.samples.enough_patients(stage, scores):
-            estimate = validated.auc(stage, scores)
+        forms = {name, validated.deployed(name)} if stage == SIGNIFICANT else {name}
+        scores = [validated.judged(stage, form, name) for form in sorted(forms)]
+        if validated.samples.enough_patients(stage, scores[0]):
+            estimate = min((validated.auc(stage, one) for one in scores), key=lambda found: found.interval)
             low, high = estimate.interval
             yield name, {"auc": round(estimate.value, 3), "low": round(low, 3), "high": round(high, 3)}
 
@@ -83,7 +85,7 @@ def model_card(samples: Samples, model: GradeModel) -> str:
         "## The fit\n",
         f"Trained on {len(samples.matrix)} {samples.kind} of {len(set(samples.patients))} patients, "
         f"{np.sum(samples.labels[SIGNIFICANT] == 1)} of them labelled as cancer, with d = {DIMENSIONS}. "
-        f"Kernel weights: {', '.join(f'{name} {weight:.2f}' for name, weight in model.weights.items())}.\n",
+        f"Kernel weights: {', '.join(f'{name} {weight:.2f}' for name, weight in model.weights(SIGNIFICANT).items())}.\n",
         "A stage appears in a study's results only if, with the channels that the study has, the lower 95% "
         f"bound of its AUC is above {MIN_AUC_BOUND}. The figures are from repeated threefold "
         "cross-validation by patient.\n",

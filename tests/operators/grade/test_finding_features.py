@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import ndimage
 
 from prostate_cad.app.research.phantom import Phantom
 from prostate_cad.app.research.phantom.anatomy import Pelvis
@@ -16,6 +17,7 @@ LESION, HEALTHY = (13.2, 9.2, 0.2), (-13.2, 9.2, 0.2)
 
 
 def scanned(map_pixels=80):
+    """As sharp at each pixel size as a scanner's images are."""
     phantom, random = Phantom(), np.random.default_rng(0)
     fine, coarse = (Pelvis(phantom, phantom.grid(pixels)) for pixels in (320, map_pixels))
     adc = coarse.textured("adc", 0.5)
@@ -25,10 +27,11 @@ def scanned(map_pixels=80):
         "highb": Volume(coarse.textured("b0") * np.exp(-1400e-6 * adc), coarse.grid),
         "ktrans": Volume(coarse.of("ktrans_per_min") * 100, coarse.grid),
     }
-    return {
-        name: image.with_array((image.array + random.normal(0, 1, image.grid.shape)).round().astype("f4"))
-        for name, image in clean.items()
-    }
+    for name, image in clean.items():
+        blur = (0, *((0.3 if name == "t2w" else 1.2) / image.grid.spacing_mm[1:]))
+        noisy = ndimage.gaussian_filter(image.array, blur) + random.normal(0, 1, image.grid.shape)
+        clean[name] = image.with_array(noisy.round().astype("f4"))
+    return clean
 
 
 @pytest.fixture(scope="module")

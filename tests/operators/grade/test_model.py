@@ -31,8 +31,13 @@ def test_the_card_gives_the_shipped_models_own_figures():
 
 @pytest.mark.parametrize(("low", "supported"), [(0.6, False), (0.601, True)])
 def test_a_stage_needs_a_lower_bound_above_the_limit(folder, low, supported):
-    model = replace(load_model(folder), validation={SIGNIFICANT: {"t2w": {"auc": 0.9, "low": low}}})
-    assert model.supports(SIGNIFICANT, ["t2w"]) == supported
+    model = replace(load_model(folder), validation={SIGNIFICANT: {"diffusion": {"auc": 0.9, "low": low}}})
+    assert model.supports(SIGNIFICANT, ["diffusion"]) == supported
+
+
+def test_channels_without_weight_support_nothing(folder):
+    model = replace(load_model(folder), validation={SIGNIFICANT: {"t2w": {"low": 0.9}}})
+    assert not model.supports(SIGNIFICANT, ["t2w"])
 
 
 def test_a_saved_model_gives_the_same_probabilities(folder, tmp_path):

@@ -154,6 +154,11 @@ def test_a_cohort_may_mix_formats_lack_spectroscopy_and_give_grades_as_images(fo
     assert set(mixed.labels[HIGH_GRADE][mixed.patients == third.name]) == {-1, 1}
 
 
+def test_the_glands_shape_alone_supports_nothing(samples):
+    flat = replace(samples, columns=["t2w.flat"], matrix=np.ones((len(samples.matrix), 1)))
+    assert not train_model(flat, repeats=1, trees=5).supports(SIGNIFICANT, ["t2w"])
+
+
 def test_ppmm_keeps_a_small_sure_cancer(model):
     probability = np.full((5, 5, 5), 0.05)
     probability[2, 1:3, 1:3] = 0.98
