@@ -1,4 +1,4 @@
-"""`python -m prostate_cad.app -i INPUT -o OUTPUT`, or `python app`: the way MONAI Deploy starts an application."""
+"""`python -m prostate_cad.app -i INPUT -o OUTPUT`, or `python app`: how MONAI Deploy starts it."""
 
 from prostate_cad.app.cli import main
 

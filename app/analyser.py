@@ -1,4 +1,4 @@
-"""Analyses studies with one set of models and settings. Folder runs, the container and the PACS worker use it."""
+"""Analyses studies with one set of models and settings. Every way in uses it."""
 
 import errno
 import hashlib
@@ -19,6 +19,7 @@ from .output_folder import RESULT_FILE, whole_folder
 from .settings import Settings
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+SOURCE_FOLDERS = tuple(str(Path(__file__).parents[1] / name) for name in ("app", "operators"))
 
 
 def _silent(stage: str) -> None:
@@ -110,6 +111,6 @@ def _reason(error: Exception) -> str:
         return "The study needs more memory than there is."
     # The message of a foreign error may quote a header, so only its place is given.
     frames = traceback.extract_tb(error.__traceback__)
-    ours = [frame for frame in frames if Path(frame.filename).is_relative_to(Path(__file__).parents[1])]
+    ours = [frame for frame in frames if frame.filename.startswith(SOURCE_FOLDERS)]
     place = f"{'/'.join(Path(ours[-1].filename).parts[-2:])}, line {ours[-1].lineno}"
     return f"The software failed with {type(error).__name__} in {place}; please report this."

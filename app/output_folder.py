@@ -25,7 +25,9 @@ def whole_folder(target: Path) -> Iterator[Path]:
             yield folder
             for path in foreign:
                 if (folder / path.name).exists():
-                    raise UsageError(f"The results would overwrite your own {path.name} in the output folder.")
+                    raise UsageError(
+                        f"The results would overwrite your own {path.name} in the output folder."
+                    )
                 (shutil.copytree if path.is_dir() else shutil.copy2)(path, folder / path.name)
             if target.exists():
                 target.rename(Path(scratch, "old"))

@@ -20,7 +20,11 @@ Models = Annotated[
 SettingsFile = Annotated[
     Path | None,
     typer.Option(
-        "--settings", envvar="PROSTATE_CAD_SETTINGS", exists=True, dir_okay=False, help="A YAML file of settings."
+        "--settings",
+        envvar="PROSTATE_CAD_SETTINGS",
+        exists=True,
+        dir_okay=False,
+        help="A YAML file of settings.",
     ),
 ]
 ChosenSeries = Annotated[

@@ -38,7 +38,7 @@ class Dynamic:
 
 @dataclass(frozen=True, eq=False)
 class SpoiledImage:
-    """A pre-contrast gradient-echo image for T1: one of several flip angles, or a proton-density reference."""
+    """Gradient echo before contrast, for T1: one of several flip angles, or a proton-density reference."""
 
     volume: Volume
     flip_deg: float

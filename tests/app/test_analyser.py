@@ -25,7 +25,7 @@ def test_an_unforeseen_error_leaves_a_reason_and_no_half_result(files, tmp_path,
     [path] = (tmp_path / files.uid).iterdir()
     result = json.loads(path.read_bytes())
     assert (result["status"], result["lesions"], result["score"]) == ("failed", [], None)
-    assert "failed with KeyError" in result["reason"]
+    assert "KeyError in export/operator.py" in result["reason"]
     assert "Doe" not in path.read_text()
 
 
