@@ -81,11 +81,12 @@ def _figures(validated: Validated, stage: str) -> Iterator[tuple[str, dict[str, 
 
 
 def model_card(samples: Samples, model: GradeModel) -> str:
+    weights = ", ".join(f"{name} {weight:.2f}" for name, weight in model.weights(SIGNIFICANT).items())
     lines = [
         "## The fit\n",
         f"Trained on {len(samples.matrix)} {samples.kind} of {len(set(samples.patients))} patients, "
         f"{np.sum(samples.labels[SIGNIFICANT] == 1)} of them labelled as cancer, with d = {DIMENSIONS}. "
-        f"Kernel weights: {', '.join(f'{name} {weight:.2f}' for name, weight in model.weights(SIGNIFICANT).items())}.\n",
+        f"Kernel weights: {weights}.\n",
         "A stage appears in a study's results only if, with the channels that the study has, the lower 95% "
         f"bound of its AUC is above {MIN_AUC_BOUND}. The figures are from repeated threefold "
         "cross-validation by patient.\n",
