@@ -63,6 +63,6 @@ def _width_mm(region: np.ndarray, height: np.ndarray) -> float:
     level = np.where(region[box], 1, -1) * np.abs(height[box])
     widest = 0.0
     for section in level:
-        fine = zoom(section, SUBPIXELS, order=1, mode="nearest", grid_mode=True) > 0
+        fine = np.asarray(zoom(section, SUBPIXELS, order=1, mode="nearest", grid_mode=True)) > 0
         widest = max(widest, np.asarray(distance_transform_edt(np.pad(fine, 1))).max())
     return max(2 * widest / SUBPIXELS, 1) * PIXEL_MM
