@@ -45,5 +45,5 @@ def _read_segmentation(path: Path, prefer: str | None) -> Volume:
     except Exception as error:  # The libraries raise many kinds for a file that is not what it should be.
         formats = ", ".join(SUFFIXES)
         raise DataError(f"The mask is not a readable DICOM Segmentation, nor one of {formats}.") from error
-    array = (volume.array >= 0.5).any(axis=-1)
+    array = volume.array.max(axis=-1) >= 0.5
     return Volume(array, Grid(array.shape, volume.affine))

@@ -40,7 +40,7 @@ def log_odds(network: "InferenceSession", image: Volume, *, mirrored: bool = Fal
     """Of gland, for an image from `network_input`. `mirrored` shows it to the network with left for right."""
     lacking = -np.array(image.grid.shape) % SHAPE_MULTIPLE
     before = lacking // 2
-    padded = np.pad(image.array, np.column_stack([before, lacking - before])).astype(np.float32)
+    padded = np.pad(image.array, np.column_stack([before, lacking - before]).tolist()).astype(np.float32)
     across = np.s_[..., :: -1 if mirrored else 1]
     found = np.asarray(network.run(None, {"image": padded[None, None][across].copy()})[0])[0, 0][across]
     start = (np.array(OUTPUT_STRIDE) - 1) / 2 - before

@@ -102,8 +102,8 @@ class Pelvis:
     def _paint(
         self, tissue: Tissue, centre: ArrayLike, radii: ArrayLike, within: np.ndarray | bool = True
     ) -> np.ndarray:
-        terms = zip(self._lps_mm, np.float32(centre).tolist(), np.float32(radii).tolist(), strict=True)
-        inside = (sum(((mm - middle) / radius) ** 2 for mm, middle, radius in terms) <= 1) & within
+        terms = zip(self._lps_mm, np.array(centre, np.float32), np.array(radii, np.float32), strict=True)
+        inside = np.less_equal(sum(((mm - middle) / radius) ** 2 for mm, middle, radius in terms), 1) & within
         self.labels[inside] = len(self.tissues)
         self.tissues.append(tissue)
         return inside

@@ -24,8 +24,8 @@ RELAXIVITY_L_MMOL_S = 4.0
 class Scan:
     """A series: stacks of slices, each with the DICOM attributes that set it apart."""
 
-    attributes: dict[str, Any]
-    stacks: list[tuple[Volume, dict[str, Any]]]
+    attributes: dict[Any, Any]
+    stacks: list[tuple[Volume, dict[Any, Any]]]
 
 
 def scans(phantom: Phantom) -> Iterator[Scan]:

@@ -49,7 +49,7 @@ def _set_slice(image: Dataset, volume: Volume, index: int) -> None:
     image.set_pixel_data(pixels, "MONOCHROME2", 16, generate_instance_uid=False)
 
 
-def _study(phantom: Phantom) -> dict[str, Any]:
+def _study(phantom: Phantom) -> dict[Any, Any]:
     return {
         "SpecificCharacterSet": "ISO_IR 192",
         "SOPClassUID": MRImageStorage,
