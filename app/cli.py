@@ -1,5 +1,8 @@
 """The command line. Commands import what is heavy only when they run, so that help is quick."""
 
+import atexit
+import gc
+import os
 import signal
 import sys
 
@@ -20,6 +23,7 @@ from .commands.serve import serve
 from .commands.simulate import simulate
 from .commands.train import train
 
+OBJECTS_BETWEEN_COLLECTIONS = 200_000
 PANELS = {
     "Studies": (demo, run, inspect, segment),
     "PACS": (serve, jobs, retry),
@@ -43,6 +47,10 @@ def main(default_command: str | None = None) -> None:
     if default_command and not named:
         arguments.insert(0, default_command)
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # So that clean-up runs.
+    # The libraries bring many lasting objects, and searching them for garbage would cost a fifth of a run.
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # Its idle threads would keep a core spinning.
     try:
         cli(arguments, prog_name="prostate-cad")
     except CadError as error:

@@ -1,6 +1,7 @@
 """A pool's process: keeps one analyser, and does what its parent sends until the parent goes."""
 
 import ctypes
+import gc
 import signal
 import sys
 from contextlib import suppress
@@ -16,6 +17,7 @@ def main(connection: Connection) -> None:
     ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)  # Works even in the midst of a hung C call.
     from ..analyser import Analyser
 
+    gc.freeze()  # The libraries are never garbage, so collections need not search them.
     sys.path[:] = connection.recv()
     settings, models = connection.recv()
     analyser = cache(lambda: Analyser(settings, models))  # So that its errors answer a call.

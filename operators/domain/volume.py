@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from itertools import permutations
+from itertools import permutations, product
 
 import numpy as np
 import SimpleITK as sitk
@@ -136,6 +136,19 @@ class Volume:
         return Volume(np.divide(total, weight, out=np.full_like(total, np.nan), where=near), grid)
 
     def _sample(self, grid: Grid, interpolator: int, outside: float) -> np.ndarray:
+        """ITK is given only the part of `grid` that this volume can reach."""
+        corners = grid.to_index(self.grid.to_lps_mm(list(product(*((-1, size) for size in self.grid.shape)))))
+        starts = np.clip(np.floor(corners.min(axis=0)), 0, np.array(grid.shape) - 1).astype(int)
+        stops = np.clip(np.ceil(corners.max(axis=0)), starts + 1, grid.shape).astype(int)
+        box = tuple(map(slice, starts, stops))
+        part = self._sample_all(grid.cropped(box), interpolator, outside)
+        if part.shape == grid.shape:
+            return part
+        whole = np.full(grid.shape, outside, part.dtype)
+        whole[box] = part
+        return whole
+
+    def _sample_all(self, grid: Grid, interpolator: int, outside: float) -> np.ndarray:
         image = self.to_sitk()
         origin, spacing, direction = _sitk_geometry(grid)
         size = [int(count) for count in grid.shape[::-1]]

@@ -1,6 +1,7 @@
 """The image as the gland network sees it, in training and in use alike."""
 
 import numpy as np
+import SimpleITK as sitk
 from scipy import ndimage
 
 from ..domain.errors import DataError
@@ -33,12 +34,18 @@ def network_input(t2w: Volume) -> Volume:
     signal -= signal.min()
     if not signal.any():
         raise DataError("The T2-weighted image is blank.")
-    image = _reduced(upright.with_array(signal), SPACING_MM)
+    image = _reduced(_binned(upright.with_array(signal)), SPACING_MM)
     coarse = _reduced(image, (SHADING_SPACING_MM,) * 3)
     shading = ndimage.gaussian_filter(coarse.array, SHADING_SIGMA_MM / SHADING_SPACING_MM)
     shading += AIR_FLOOR * shading.mean()
     shading = ndimage.zoom(shading, np.divide(image.grid.shape, shading.shape), order=1, mode="nearest")
     return image.with_array(np.sqrt(np.clip(image.array / shading, 0.01, MAX_RATIO)))
+
+
+def _binned(volume: Volume) -> Volume:
+    """The means of as many whole voxels as fit in the network's, which is far quicker than a blur."""
+    factors = np.maximum(np.divide(SPACING_MM, volume.grid.spacing_mm) + 0.01, 1).astype(int)
+    return Volume.from_sitk(sitk.BinShrink(volume.to_sitk(), factors[::-1].tolist()))
 
 
 def _reduced(volume: Volume, spacing_mm: tuple[float, ...]) -> Volume:
