@@ -66,7 +66,7 @@ def _fit(dwi: Mapping[float, Volume], gland: Volume) -> tuple[ParameterMap, Para
     source = f"from the DWI at {_listed(used)}"
     return (
         ParameterMap(adc, "diffusion", f"fitted {source}"),
-        ParameterMap(_at_high_b(amplitude, 0, adc), "diffusion", f"computed for b = 1400 {source}"),
+        ParameterMap(decayed(amplitude, adc, HIGH_B_S_MM2), "diffusion", f"computed for b = 1400 {source}"),
     )
 
 
@@ -88,11 +88,12 @@ def _converted(inputs: Inputs, dwi: Mapping[float, Volume], adc: Volume, gland: 
         raise DataError("The study has no diffusion-weighted image whose b-value is known.")
     b = min(images, key=lambda b: abs(b - HIGH_B_S_MM2))
     method = "the scanner's image" if b == HIGH_B_S_MM2 else f"converted to b = 1400 from b = {b:g} with ADC"
-    return ParameterMap(_at_high_b(images[b], b, adc), "diffusion", method)
+    return ParameterMap(decayed(images[b], adc, HIGH_B_S_MM2 - b), "diffusion", method)
 
 
-def _at_high_b(image: Volume, b_s_mm2: float, adc: Volume) -> Volume:
-    decay = np.exp(adc.resampled(image.grid).array * np.float32((b_s_mm2 - HIGH_B_S_MM2) * ADC_UNIT_MM2_S))
+def decayed(image: Volume, adc: Volume, more_b_s_mm2: float) -> Volume:
+    """The image at a b-value that much higher."""
+    decay = np.exp(adc.resampled(image.grid).array * np.float32(-more_b_s_mm2 * ADC_UNIT_MM2_S))
     return image.with_array(image.array * decay)
 
 

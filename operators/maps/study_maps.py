@@ -7,6 +7,7 @@ from .diffusion import add_diffusion_maps
 from .made import Made
 from .options import MapsOptions
 from .ready import add_ready_map
+from .shading import remove_shading
 from .t2 import add_t2_map
 
 
@@ -15,6 +16,8 @@ def make_maps(inputs: Inputs, gland: Volume, options: MapsOptions) -> Made:
     made = Made()
     gland = gland.cropped(gland.bounding_box()).upright()
     add_diffusion_maps(inputs, gland, made)
+    if "highb" in made.maps:
+        remove_shading(gland, made)
     if inputs.dce:
         with made.optional("The analysis goes on without the DCE."):
             add_dce_maps(inputs.dce, inputs, gland, options, made)
