@@ -25,7 +25,7 @@ def name(page):
     return str(page.relative_to(ROOT))
 
 
-@pytest.mark.parametrize("page", filter(script_of, PAGES), ids=name)
+@pytest.mark.parametrize("page", [page for page in PAGES if script_of(page)], ids=name)
 def test_the_examples_run(page, tmp_path, phantom_study, request):
     script = script_of(page)
     shutil.copytree(phantom_study(), tmp_path / "study")
