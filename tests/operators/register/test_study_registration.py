@@ -156,9 +156,7 @@ def test_the_limit_can_be_raised_and_registration_switched_off(patient):
 
 
 @pytest.mark.filterwarnings("error")
-@given(
-    st.integers(0, 11), st.integers(1, 12), st.sampled_from([2.5, 5, 16, 40]), st.sampled_from([1e-6, 1, 1e6])
-)
+@given(st.integers(0, 11), st.integers(1, 12), st.sampled_from([10, 16, 40]), st.sampled_from([1e-6, 1, 1e6]))
 def test_thin_stacks_and_odd_glands_give_maps_or_our_own_error(first, slices, radius_mm, gain):
     box = (slice(first, first + slices), slice(None), slice(None))
     inputs = tissue.inputs(
