@@ -17,5 +17,6 @@ def test_what_is_out_of_view_and_what_failed_are_counted_apart():
         for name in ("adc", "highb")
         for kind in ("coverage", "missing")
     }
-    assert case.quality == pytest.approx({name: float(share) for name, share in expected.items()})
+    shares = {name: value for name, value in case.quality.items() if name.endswith("_share")}
+    assert shares == pytest.approx({name: float(share) for name, share in expected.items()})
     assert case.warnings == ("The ktrans map has a value in only 25% of the gland.",)
