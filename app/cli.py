@@ -48,7 +48,8 @@ def main(default_command: str | None = None) -> None:
         arguments.insert(0, default_command)
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # So that clean-up runs.
     # The libraries bring many lasting objects, and searching them for garbage would cost a fifth of a run.
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    if arguments[:1] != ["serve"]:  # Its garbage holds whole downloads.
+        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # Its idle threads would keep a core spinning.
     try:

@@ -22,15 +22,17 @@ def remove_shading(gland: Volume, made: Made) -> None:
     """Leaves an evenly lit image as it is, since flattening also takes some contrast from a large cancer."""
     high_b = made.maps["highb"]
     image = high_b.volume
-    even = decayed(image, made.maps["adc"].volume, EVEN_B_S_MM2 - HIGH_B_S_MM2).array
+    even, unweighted = (
+        decayed(image, made.maps["adc"].volume, b - HIGH_B_S_MM2).array for b in (EVEN_B_S_MM2, 0)
+    )
     inside = gland.resampled(image.grid).array & (even > 0)
     if np.count_nonzero(inside) < LEAST_VOXELS:
         return
     positions = image.grid.to_lps_mm(np.moveaxis(np.indices(inside.shape), 0, -1))
     offsets = (positions - positions[inside].mean(axis=0)) / GLAND_RADIUS_MM
     linear = np.concatenate([np.ones_like(offsets[..., :1]), offsets], axis=-1)
-    low, high = np.percentile(_log_trend(even, linear, inside)[inside], [5, 95])
-    made.quality["diffusion_shading_ratio"] = ratio = float(np.exp(high - low))
+    trends = [_log_trend(values, linear, inside)[inside] for values in (even, unweighted)]
+    made.quality["diffusion_shading_ratio"] = ratio = _shared_ratio(*trends)
     if not (strength := np.interp(ratio, TREND_RATIOS, [0, 1])):
         return
 
@@ -42,6 +44,13 @@ def remove_shading(gland: Volume, made: Made) -> None:
         f"The diffusion signal is {ratio:.1f} times brighter on one side of the gland, as with an endorectal "
         "coil. That was divided out, but the models have not been tested on such scans."
     )
+
+
+def _shared_ratio(even: np.ndarray, unweighted: np.ndarray) -> float:
+    """Of the trend that both images show. A coil brightens b = 0 as well, and a large cancer does not."""
+    bright, dark = even >= np.percentile(even, 90), even <= np.percentile(even, 10)
+    rises = [np.median(trend[bright]) - np.median(trend[dark]) for trend in (even, unweighted)]
+    return float(np.exp(max(min(rises), 0)))
 
 
 def _log_trend(values: np.ndarray, terms: np.ndarray, inside: np.ndarray) -> np.ndarray:
