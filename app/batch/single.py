@@ -10,9 +10,8 @@ from .plan import Plan
 from .results import remove_partial
 
 
-def run_study(request: Request, output: Path, plan: Plan | None = None) -> Result:
+def run_study(request: Request, output: Path, plan: Plan) -> Result:
     """Shows each stage as it starts, and closes with the table of lesions."""
-    plan = plan or Plan()
     analyser = Analyser(plan.settings, plan.models)
     remove_partial(output, request.files.uid)
     with plan.console().status("Starting") as status:

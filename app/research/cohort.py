@@ -12,6 +12,7 @@ from ...operators.domain.parameters import UNITS
 from ...operators.domain.tables import read_table
 from ...operators.domain.volume import Volume
 from ...operators.domain.volume_files import SUFFIXES, read_volume
+from .folders import finder, visible
 from .progress import warn
 
 CASES_FILE = "cases.csv"
@@ -84,9 +85,7 @@ def read_cohort(folder: Path) -> list[Patient]:
     """The patients that cases.csv lists in its `case` column or, without that file, every folder."""
     if not folder.is_dir():
         raise DataError(f"{folder} is not a folder.")
-    present = sorted(
-        path for path in folder.iterdir() if path.is_dir() and not path.name.startswith((".", "__"))
-    )
+    present = [path for path in visible(folder) if path.is_dir()]
     if (folder / CASES_FILE).is_file():
         present = _listed(folder / CASES_FILE, present)
     if not present:
@@ -95,11 +94,10 @@ def read_cohort(folder: Path) -> list[Patient]:
 
 
 def _listed(table: Path, present: list[Path]) -> list[Path]:
-    by_name = {path.name.casefold(): path for path in present} | {path.name: path for path in present}
+    named = finder(present)
     listed, absent = set(), []
     for row in read_table(table, ["case"]):
-        name = row.text("case")
-        if path := by_name.get(name) or by_name.get(name.casefold()):
+        if path := named(row.text("case")):
             listed.add(path)
         else:
             absent.append(str(row.line))

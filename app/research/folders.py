@@ -1,5 +1,6 @@
-"""The output folder of a research command."""
+"""The folders that research commands read and write."""
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -14,3 +15,14 @@ def make_folder(folder: Path) -> Path:
     except OSError as error:
         raise UsageError(f"{folder} cannot be used as an output folder: {error.strerror}.") from error
     return folder
+
+
+def visible(folder: Path) -> list[Path]:
+    """What it holds, in order, less what systems hide there."""
+    return sorted(path for path in folder.iterdir() if not path.name.startswith((".", "__")))
+
+
+def finder(paths: Sequence[Path]) -> Callable[[str], Path | None]:
+    """Finds one by the name that a table gives it: as it is spelt, or else in any letter case."""
+    by_name = {path.name.casefold(): path for path in paths} | {path.name: path for path in paths}
+    return lambda name: by_name.get(name) or by_name.get(name.casefold())

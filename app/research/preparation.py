@@ -15,7 +15,7 @@ from ...operators.domain.volume_files import SUFFIXES, read_volume, write_volume
 from ...operators.load.find import find_studies
 from ..analyser import Analyser
 from .cohort import some
-from .folders import make_folder
+from .folders import make_folder, visible
 from .progress import progress, warn
 from .sesmik.mrs_files import write_spectroscopy
 
@@ -32,13 +32,9 @@ class Source:
     masks: dict[str, Path]  # Some of `lesion`, `gland` and `zones`.
 
 
-def _visible(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.iterdir() if not path.name.startswith((".", "__")))
-
-
 def _mask_files(folder: Path) -> list[tuple[str, Path]]:
     """Each mask file's name without its suffix, in lower case."""
-    named = [(path.name.casefold(), path) for path in _visible(folder) if path.is_file()]
+    named = [(path.name.casefold(), path) for path in visible(folder) if path.is_file()]
     return [
         (name.removesuffix(end), path) for name, path in named for end in MASK_SUFFIXES if name.endswith(end)
     ]
@@ -47,7 +43,7 @@ def _mask_files(folder: Path) -> list[tuple[str, Path]]:
 def _find_masks(folder: Path) -> dict[str, dict[str, Path]]:
     """By case: CASE.nii.gz is a lesion mask, and CASE/ may hold lesion, gland and zones."""
     files = [(case, "lesion", path) for case, path in _mask_files(folder)]
-    for inner in filter(Path.is_dir, _visible(folder)):
+    for inner in filter(Path.is_dir, visible(folder)):
         files += [
             (inner.name.casefold(), kind, path)
             for kind, path in _mask_files(inner)
@@ -64,7 +60,7 @@ def find_sources(studies: Path, masks: Path | None, output: Path, *, benign: boo
     found = _find_masks(masks) if masks else {}
     own = {path.resolve() for path in (masks, output) if path}
     sources = []
-    for path in _visible(studies):
+    for path in visible(studies):
         if path.resolve() not in own and (path.is_dir() or path.suffix.lower() == ".zip"):
             name = path.name if path.is_dir() else path.stem
             sources.append(Source(name, path, found.get(name.casefold(), {})))

@@ -44,6 +44,12 @@ class Grid:
         """Fractional array indices (..., 3) of positions (..., 3)."""
         return (np.asarray(lps_mm) - self.affine[:3, 3]) @ np.linalg.inv(self.affine[:3, :3]).T
 
+    def span_on(self, other: Grid, beyond: int = 0) -> tuple[np.ndarray, np.ndarray]:
+        """The least and greatest indices in `other` of this grid's voxels, and of `beyond` more all round."""
+        corners = list(product(*((-beyond, size - 1 + beyond) for size in self.shape)))
+        indices = other.to_index(self.to_lps_mm(corners))
+        return indices.min(axis=0), indices.max(axis=0)
+
     def matches(self, other: Grid) -> bool:
         corners = np.vstack([np.zeros(3), np.diag(self.shape)])
         apart_mm = np.abs(self.to_lps_mm(corners) - other.to_lps_mm(corners)).max()
@@ -137,9 +143,9 @@ class Volume:
 
     def _sample(self, grid: Grid, interpolator: int, outside: float) -> np.ndarray:
         """ITK is given only the part of `grid` that this volume can reach."""
-        corners = grid.to_index(self.grid.to_lps_mm(list(product(*((-1, size) for size in self.grid.shape)))))
-        starts = np.clip(np.floor(corners.min(axis=0)), 0, np.array(grid.shape) - 1).astype(int)
-        stops = np.clip(np.ceil(corners.max(axis=0)), starts + 1, grid.shape).astype(int)
+        low, high = self.grid.span_on(grid, beyond=1)
+        starts = np.clip(np.floor(low), 0, np.array(grid.shape) - 1).astype(int)
+        stops = np.clip(np.ceil(high), starts + 1, grid.shape).astype(int)
         box = tuple(map(slice, starts, stops))
         part = self._sample_all(grid.cropped(box), interpolator, outside)
         if part.shape == grid.shape:

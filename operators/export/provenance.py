@@ -7,7 +7,7 @@ from .header import Header
 from .series import SERIES
 
 REVISED = "These results replace the earlier ones in this study."
-ROLES = {"t2w": "T2w", "dwi": "DWI", "highb": "high b", "dce": "DCE", "t1": "T1", "pd": "PD"}
+ROLES = {"t2w": "T2w", "dwi": "DWI", "highb": "high b", "dce": "DCE", "t1": "T1"}
 
 
 def patient(header: Header) -> dict[str, str]:

@@ -153,9 +153,8 @@ def _square_about(gland: Volume) -> Grid:
     field_mm = max(MIN_FIELD_MM, ((end - first) * spacing_mm).max() + 2 * MARGIN_MM)
     pixel_mm = max(spacing_mm.min(), field_mm / MAX_PIXELS)
     count, step = round(field_mm / pixel_mm), pixel_mm / spacing_mm
-    to_gland = np.diag([1, *step, 1])
-    to_gland[1:3, 3] = np.floor((first + end - count * step) / 2 + 0.01)
-    return Grid((gland.grid.shape[0], count, count), gland.grid.affine @ to_gland)
+    start = np.floor((first + end - count * step) / 2 + 0.01)
+    return gland.grid.remapped((gland.grid.shape[0], count, count), [0, *start], [1, *step])
 
 
 def _window(name: str, in_gland: np.ndarray) -> tuple[float, float]:

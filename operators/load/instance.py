@@ -1,4 +1,4 @@
-"""From a file, or a header that came another way, to an `Instance`."""
+"""From a file to an `Instance`."""
 
 from typing import NamedTuple
 

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -21,7 +20,6 @@ from .units import unit_factor
 from .voxels import decode
 
 DCE_MARGIN_MM = 20.0
-CORNERS = np.array(list(product((0, 1), repeat=3)))
 LOST_PHASE_RATIO = 1.75
 VALUE_PHRASES = {"dwi": " at b = {:g}", "echoes": " at TE {:g} ms"}
 
@@ -175,8 +173,8 @@ def _t2w(part: Part) -> dict[str, Any]:
 
 def _box_around(t2w: Grid, grid: Grid) -> Box:
     """The part of `grid` that the T2w shows, with a margin. A DCE is often several times as large."""
-    corners = grid.to_index(t2w.to_lps_mm(CORNERS * (np.array(t2w.shape) - 1)))
+    low, high = t2w.span_on(grid)
     margin = DCE_MARGIN_MM / grid.spacing_mm
-    starts = np.clip(np.floor(corners.min(axis=0) - margin), 0, np.array(grid.shape) - 1)
-    ends = np.clip(np.ceil(corners.max(axis=0) + margin) + 1, starts + 1, grid.shape)
+    starts = np.clip(np.floor(low - margin), 0, np.array(grid.shape) - 1)
+    ends = np.clip(np.ceil(high + margin) + 1, starts + 1, grid.shape)
     return tuple(slice(int(start), int(end)) for start, end in zip(starts, ends, strict=True))

@@ -13,6 +13,7 @@ from ....operators.grade.finding_features import IMAGES, finding_features
 from ....operators.grade.model import HIGH_GRADE, SIGNIFICANT, GradeModel, as_matrix, combination
 from ....operators.grade.pooling import Features
 from ..cohort import Patient
+from ..folders import finder
 from .mrs_files import read_spectroscopy
 
 FINDINGS_FILE = "findings.csv"
@@ -28,11 +29,10 @@ def read_findings(folder: Path, also_required: Sequence[str] = ()) -> Iterator[t
     rows = read_table(folder / FINDINGS_FILE, ("finding", "x", "y", "z", *also_required))
     if not rows:
         raise DataError(f"{FINDINGS_FILE} lists no finding.")
-    present = [path for path in folder.iterdir() if path.is_dir()]
-    by_name = {path.name.casefold(): path for path in present} | {path.name: path for path in present}
+    named = finder([path for path in folder.iterdir() if path.is_dir()])
     lines: dict[Path, int] = {}
     for row in rows:
-        path = by_name.get(row.text("finding")) or by_name.get(row.text("finding").casefold())
+        path = named(row.text("finding"))
         if path is None:
             raise row.error("there is no folder of that finding's name")
         if lines.setdefault(path, row.line) != row.line:

@@ -8,6 +8,7 @@ from pydicom.dataset import FileMetaDataset
 from pydicom.uid import ExplicitVRLittleEndian, MRSpectroscopyStorage, generate_uid
 
 from ....operators.domain.volume import Grid
+from ....operators.export.header import item
 from ....operators.grade.spectroscopy import WATER_PPM, Spectroscopy
 
 FREQUENCY_MHZ = 127.7
@@ -86,7 +87,4 @@ def spectroscopy_object(spectroscopy: Spectroscopy, image: Dataset) -> Dataset:
 
 
 def _items(**attributes: object) -> list[Dataset]:
-    item = Dataset()
-    for keyword, value in attributes.items():
-        setattr(item, keyword, value)
-    return [item]
+    return [item(**attributes)]
